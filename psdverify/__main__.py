@@ -1,0 +1,5 @@
+"""``python -m psdverify``."""
+
+from psdverify.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Decides one symmetric matrix, banded or dense. Knows no kernel."""

@@ -1,0 +1,1 @@
+"""Verdicts, witnesses, proof files and their checker. Standard library only."""

@@ -1,0 +1,1 @@
+"""The paper and what follows from it, a file a result."""

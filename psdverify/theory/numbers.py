@@ -1,0 +1,79 @@
+"""Users' numbers, read exactly: a string is what it spells, and a float its binary value."""
+
+from __future__ import annotations
+
+import math
+import operator
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+MAX_DIGITS = 4000
+MAX_EXPONENT = 4000
+_MAX_BITS = math.ceil((MAX_DIGITS + MAX_EXPONENT) * math.log2(10))
+_EXPONENT = re.compile(r"[eE]([-+]?[\d_]+)")
+
+
+def is_symbolic(value: Any) -> bool:
+    """Whether this is a SymPy expression other than a plain number."""
+    return hasattr(value, "free_symbols") and not value.is_Number
+
+
+def exact(value: Any, name: str) -> Fraction:
+    """``value`` as a fraction; errors call it ``name``."""
+    if isinstance(value, str | Decimal):
+        return _parse(str(value), name)
+    if isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be a number, not {value}")
+    if isinstance(value, float | np.floating):
+        if not np.isfinite(value):
+            raise ValueError(f"{name} must be finite, not {value}")
+        number = Fraction(*value.as_integer_ratio())
+    elif getattr(value, "is_Float", False):
+        from sympy import Rational
+
+        return exact(Rational(value), name)
+    elif type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
+        number = value
+    elif hasattr(value, "denominator"):
+        # NumPy's integers would overflow inside a Fraction.
+        number = Fraction(int(value.numerator), int(value.denominator))
+    else:
+        raise TypeError(f'{name} must be a rational number such as 0.3 or "1/4", not {value!r:.40}')
+    if max(number.numerator.bit_length(), number.denominator.bit_length()) > _MAX_BITS:
+        raise ValueError(f"{name} has more than {MAX_DIGITS + MAX_EXPONENT} digits")
+    return number
+
+
+def exact_or_symbolic(value: Any, name: str) -> Any:
+    """``exact``, but SymPy expressions pass unchanged."""
+    return value if is_symbolic(value) else exact(value, name)
+
+
+def whole_number(value: Any, name: str, least: int = 1) -> int:
+    """``value`` as an integer of at least ``least``."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {value!r:.40}")
+    if value < least:
+        raise ValueError(f"{name} must be at least {least}, not {value}")
+    return operator.index(value)
+
+
+def _parse(text: str, name: str) -> Fraction:
+    spelled = re.sub(r"\s*/\s*", "/", text.replace("−", "-"))
+    if any(len(part) > MAX_DIGITS for part in spelled.split("/")):
+        raise ValueError(f"{name} has more than {MAX_DIGITS} digits")
+    exponent = _EXPONENT.search(spelled)
+    if exponent and abs(int(exponent[1].replace("_", "") or 0)) > MAX_EXPONENT:
+        raise ValueError(f"{name} has an exponent beyond ±{MAX_EXPONENT}: {text!r:.40}")
+    try:
+        return Fraction(spelled)
+    except ZeroDivisionError:
+        raise ValueError(f"{name} has a zero denominator: {text!r:.40}") from None
+    except ValueError:
+        raise ValueError(
+            f"{name} must be a finite number such as 0.3 or 1/4, not {text!r:.40}"
+        ) from None
