@@ -1,0 +1,97 @@
+"""Delimited text as people save it, split into rows of cells."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from psdverify.io.text import read_text
+from psdverify.proof.files import PathLike
+
+_SAMPLED_LINES = 200
+_QUOTED = re.compile(r'"[^"]*"')
+# Spreadsheets write #N/A and #DIV/0! for a value that failed: dropping it would shift the rest.
+_COMMENT = re.compile(r"\s*#(?!N/?[AVD]\b|[A-Z/0]+[!?])")
+_DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_SPACED_DECIMAL_COMMAS = re.compile(r"[-+\d]+(,[-+\deE]+)?( +[-+\d]+(,[-+\deE]+)?)+")
+
+
+class Row(NamedTuple):
+    """The cells of one row, without quotes or padding, and its line number, counted from 1."""
+
+    line: int
+    cells: list[str]
+
+
+def read_rows(path: PathLike) -> list[Row]:
+    """The rows of a file whose cells are separated by tabs, semicolons, commas, bars or spaces.
+
+    Blank rows and lines that start with ``#`` are left out. Titles and headers are rows like any
+    other, so rows may differ in length.
+    """
+    numbers, lines, separator = content_lines(path)
+    return split_rows(path, numbers, lines, separator)
+
+
+def content_lines(path: PathLike) -> tuple[list[int], list[str], str | None]:
+    """The numbers and text of the lines that hold something, and the separator if there is one."""
+    text = read_text(path)
+    lines = text.split("\n")
+    declared = _DECLARATION.fullmatch(lines[0])
+    numbers = [n for n, line in enumerate(lines, 1) if line.strip()][1 if declared else 0 :]
+    if "#" in text:
+        numbers = [n for n in numbers if not _COMMENT.match(lines[n - 1])]
+    lines = [lines[n - 1] for n in numbers]
+    return numbers, lines, declared[1] if declared else _find_separator(lines)
+
+
+def split_rows(
+    path: PathLike, numbers: list[int], lines: list[str], separator: str | None
+) -> list[Row]:
+    """The rows in ``content_lines``."""
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    rows, start = [], 0
+    while start < len(lines):
+        line, end = lines[start], start + 1
+        if '"' in line:
+            cells, end = _split_quoted(path, numbers, lines, start, separator)
+        elif separator is None:
+            cells = [line]
+        else:
+            cells = line.split() if separator == " " else line.split(separator)
+        if any(cells := [*map(str.strip, cells)]):
+            rows.append(Row(numbers[start], cells))
+        start = end
+    return rows
+
+
+def _split_quoted(
+    path: PathLike, numbers: list[int], lines: list[str], start: int, separator: str | None
+) -> tuple[list[str], int]:
+    """The row that begins at ``start``, and the index of the line after it."""
+
+    def rest() -> Iterator[str]:
+        yield from (lines[index] + "\n" for index in range(start, len(lines)))
+        raise csv.Error("a quote is never closed")
+
+    reader = csv.reader(rest(), delimiter=separator or "\0", skipinitialspace=True)
+    try:
+        return next(reader), start + reader.line_num
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {numbers[start]}: {error}; check its quotes") from None
+
+
+def _find_separator(lines: list[str]) -> str | None:
+    """The first mark that most lines hold, or else the last line, which is never a title."""
+    spread = [*lines[: -1 : len(lines) // _SAMPLED_LINES + 1], *lines[-1:]]
+    sample = [_QUOTED.sub("_", line[:10_000]).strip(" ") for line in spread]
+    if not sample:
+        return None
+    marks = "\t;|" if _SPACED_DECIMAL_COMMAS.fullmatch(sample[-1]) else "\t;,|"
+    for mark in marks:
+        if 2 * sum(mark in line for line in sample) > len(sample):
+            return mark
+    return next((mark for mark in marks + " " if mark in sample[-1]), None)
