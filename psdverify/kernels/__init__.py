@@ -5,6 +5,7 @@ from psdverify._lazy import lazy_exports
 __getattr__, __dir__ = lazy_exports(
     __name__,
     {
+        "algebra": ["Mapped", "Normalized", "Power", "Product", "Scaled", "Sum"],
         "base": ["Kernel"],
         "convolution": ["Convolution", "Matching"],
         "criteria": ["is_complete", "is_correct"],

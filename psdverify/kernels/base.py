@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
+import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from numbers import Number
+from types import ModuleType
+from typing import Any, Self, cast
 
-from psdverify.kernels.driver import Blocks, Floats, gram
+from psdverify.kernels.driver import Blocks, Floats, diagonal, gram
+from psdverify.kernels.inputs import as_inputs
+from psdverify.kernels.parameters import nonnegative, read_order
 from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
 
+__all__ = ["Kernel", "as_inputs"]
 
-@dataclass(eq=False)
+
+@dataclass(eq=False, repr=False)
 class Kernel(ABC):
     """A kernel. Subclasses are dataclasses whose fields are the parameters, stored as given.
 
     ``set_params`` bypasses ``__init__``, so parameters are read and checked on each use.
     """
+
+    __array_ufunc__ = None  # Makes a NumPy number leave ``c * k`` to ``__rmul__``.
+
+    def __init_subclass__(cls) -> None:
+        # ``dataclass`` keeps a class's own repr, and would otherwise print every weight.
+        if "__repr__" not in vars(cls):
+            cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     @abstractmethod
     def _prepare(self, inputs: list[Any]) -> Blocks:
@@ -34,12 +48,46 @@ class Kernel(ABC):
 
     def diag(self, X: Iterable[Any]) -> Floats:
         """k(x, x) for each x."""
-        inputs = as_inputs(X, "X")
-        return self._prepare(inputs).diag(range(len(inputs)))
+        return diagonal(self._prepare, as_inputs(X, "X"))
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value."""
         return float(self([x], [y])[0, 0])
+
+    def normalized(self) -> Kernel:
+        """k(x, y) / √(k(x, x) k(y, y)), and 0 where a diagonal value is 0."""
+        return cast(Kernel, _algebra().Normalized(self))
+
+    def on(self, function: Callable[[Any], Any]) -> Kernel:
+        """k(f(x), f(y)): this kernel after a map of the inputs."""
+        return cast(Kernel, _algebra().Mapped(self, function))
+
+    def __add__(self, other: Any) -> Kernel:
+        if isinstance(other, Kernel):
+            return cast(Kernel, _algebra().Sum(self, other))
+        # ``sum`` starts from 0.
+        return self if isinstance(other, Number) and other == 0 else NotImplemented
+
+    def __mul__(self, other: Any) -> Kernel:
+        if isinstance(other, Kernel):
+            return cast(Kernel, _algebra().Product(self, other))
+        nonnegative(other, "factor")
+        return cast(Kernel, _algebra().Scaled(self, other))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __pow__(self, exponent: int) -> Kernel:
+        read_order(exponent, "exponent")
+        return cast(Kernel, _algebra().Power(self, exponent))
+
+    def __repr__(self) -> str:
+        shown = [
+            f"{field.name}={_SHORT.repr(value)}"
+            for field in fields(self)
+            if field.init and not _is_default(value := getattr(self, field.name), field.default)
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, with those of inner kernels as ``inner__name``."""
@@ -62,9 +110,25 @@ class Kernel(ABC):
         return self
 
 
-def as_inputs(inputs: Any, name: str) -> list[Any]:
-    """A collection of inputs as a list. One bare input is refused, though it may be iterable."""
-    single = isinstance(inputs, str | bytes | Mapping) or hasattr(inputs, "adj")
-    if single or not isinstance(inputs, Iterable):
-        raise TypeError(f"{name} must be a list of inputs, not one {type(inputs).__name__}")
-    return list(inputs)
+def _algebra() -> ModuleType:
+    from psdverify.kernels import algebra  # Its classes derive from Kernel.
+
+    return algebra
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and bool(value == default)
+
+
+class _ShortRepr(reprlib.Repr):
+    def repr_instance(self, x: Any, level: int) -> str:
+        if isinstance(x, Kernel):
+            return repr(x)
+        if getattr(x, "ndim", 0) > 1:
+            return f"<{' by '.join(map(str, x.shape))} table>"
+        if hasattr(x, "tolist"):
+            return self.repr1(x.tolist(), level)
+        return getattr(x, "__name__", None) or super().repr_instance(x, level)
+
+
+_SHORT = _ShortRepr()

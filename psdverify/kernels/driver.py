@@ -4,21 +4,32 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.runtime import in_threads
+from psdverify.kernels.inputs import Inputs, record_name
+from psdverify.kernels.memory import require_memory
+from psdverify.runtime import in_threads, thread_count
 
 Floats = NDArray[np.float64]
+
+_WORTH_THREADS = 400_000  # Nanoseconds of work, below which waking the pool costs more.
+_TILE_VALUES = 2**17  # A megabyte, which stays in the cache while it is checked and copied.
+_MIRROR_ROWS = 128
 
 
 class Blocks(ABC):
     """A kernel on one encoded list of inputs, ready to give any block of their Gram matrix."""
 
-    #: Rows of a tile. None asks for a single call, for work that BLAS already spreads out.
+    #: Most rows of a tile. None asks for a single call, for work that BLAS already spreads out.
     tile: int | None = 128
+    #: Roughly the nanoseconds that one value takes; small jobs then stay on the calling thread.
+    cost: float = 1000.0
+    #: Whether ``block(r, r)`` is symmetric bit for bit. If not, its lower triangle is mirrored.
+    symmetric: bool = False
 
     @abstractmethod
     def block(self, rows: range, columns: range) -> Floats:
@@ -29,28 +40,108 @@ class Blocks(ABC):
         """k(x, x) for these inputs."""
 
 
-def gram(
-    prepare: Callable[[list[Any]], Blocks], rows: list[Any], columns: list[Any] | None
-) -> Floats:
+Prepare = Callable[[list[Any]], Blocks]
+
+
+def gram(prepare: Prepare, rows: list[Any], columns: list[Any] | None) -> Floats:
     """The matrix of ``rows`` by ``columns``, or the symmetric one of ``rows``."""
-    inputs = rows if columns is None else rows + columns
-    first = 0 if columns is None else len(rows)
-    result = np.empty((len(rows), len(inputs) - first))
-    if result.size == 0:
-        return result
+    inputs = Inputs(rows) if columns is None else Inputs(rows + columns, len(rows))
+    first = inputs.first_column or 0
+    all_rows, all_columns = range(len(rows)), range(first, len(inputs))
+    shape = len(all_rows), len(all_columns)
+    if 0 in shape:
+        return np.empty(shape)
+    require_memory(
+        8 * shape[0] * shape[1],
+        f"a Gram matrix of {shape[0]:,} by {shape[1]:,}",
+        "compute it in blocks, k(X[a:b], Y), or on disk with psdverify.scale",
+    )
     blocks = prepare(inputs)
-    step = blocks.tile or len(rows)
 
-    def fill(start: int) -> None:
-        stop = min(start + step, len(rows))
-        if columns is not None:
-            result[start:stop] = blocks.block(range(start, stop), range(first, len(inputs)))
-            return
-        values = blocks.block(range(start, stop), range(stop))
-        square = values[:, start:]
-        square[:] = np.tril(square) + np.tril(square, -1).T
-        result[start:stop, :stop] = values
-        result[:start, start:stop] = values[:, :start].T
+    def compute(down: range, across: range) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = np.asarray(blocks.block(down, across), dtype=np.float64)
+        if columns is None and across.stop == down.stop and not blocks.symmetric:
+            _mirror(values[:, -len(down) :])
+        if not np.isfinite(values).all():
+            i, j = np.argwhere(~np.isfinite(values))[0]
+            raise _not_finite(inputs, down[i], across[j])
+        return values
 
-    in_threads(fill, reversed(range(0, len(rows), step)))
+    def fill(tile: tuple[range, range]) -> None:
+        down, across = tile
+        values = compute(down, across)
+        result[down.start : down.stop, across.start - first : across.stop - first] = values
+        if columns is None and (stop := min(across.stop, down.start)) > across.start:
+            result[across.start : stop, down.start : down.stop] = values[:, : stop - across.start].T
+
+    threads = thread_count() if blocks.cost * shape[0] * shape[1] > _WORTH_THREADS else 1
+    if blocks.tile is None or (threads == 1 and shape[0] <= blocks.tile):
+        return np.ascontiguousarray(compute(all_rows, all_columns))
+    result = np.empty(shape)
+    tiles = _tiles(all_rows, None if columns is None else all_columns, blocks.tile, threads)
+    if threads == 1:
+        for tile in tiles:
+            fill(tile)
+    else:
+        in_threads(fill, tiles)
     return result
+
+
+def diagonal(prepare: Prepare, rows: list[Any]) -> Floats:
+    """k(x, x) for each of ``rows``."""
+    return finite_diagonal(prepare(rows), rows) if rows else np.empty(0)
+
+
+def finite_diagonal(blocks: Blocks, inputs: list[Any]) -> Floats:
+    """The diagonal over all the ``inputs`` from which ``blocks`` was prepared."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = np.asarray(blocks.diag(range(len(inputs))), dtype=np.float64)
+    if not (finite := np.isfinite(values)).all():
+        raise _not_finite(inputs, int(finite.argmin()), int(finite.argmin()))
+    return values
+
+
+def _tiles(
+    rows: range, columns: range | None, height: int, threads: int
+) -> list[tuple[range, range]]:
+    """Tiles that cover the block, or with no ``columns`` the lower triangle, the largest first."""
+    if columns is None:
+        height = min(height, -(-len(rows) // (2 * threads)))
+    strips = _cut(rows, height)
+    width = max(height, _TILE_VALUES // len(strips[0]))
+    if columns is not None:
+        if len(strips) < 4 * threads:  # Too few rows to keep every thread busy to the end.
+            width = min(width, -(-len(columns) // threads))
+        return [(down, across) for down in strips for across in _cut(columns, width)]
+    # Cut from the right, so that one tile holds the whole square on the diagonal.
+    return [
+        (down, range(max(0, stop - width), stop))
+        for down in reversed(strips)
+        for stop in range(down.stop, 0, -width)
+    ]
+
+
+def _cut(whole: range, size: int) -> list[range]:
+    return [whole[start : start + size] for start in range(0, len(whole), size)]
+
+
+def _mirror(square: Floats) -> None:
+    """Copy the lower triangle over the upper one."""
+    for strip in _cut(range(len(square)), _MIRROR_ROWS):
+        start, stop = strip.start, strip.stop
+        square[:start, start:stop] = square[start:stop, :start].T
+        corner = square[start:stop, start:stop]
+        np.copyto(corner, corner.T.copy(), where=_upper_triangle()[: len(strip), : len(strip)])
+
+
+@cache
+def _upper_triangle() -> NDArray[np.bool_]:
+    return ~np.tri(_MIRROR_ROWS, dtype=np.bool_)
+
+
+def _not_finite(inputs: list[Any], row: int, column: int) -> ValueError:
+    return ValueError(
+        f"the kernel's value on {record_name(inputs, row)} and {record_name(inputs, column)} "
+        "overflows or is not a number: use smaller weights, decays or exponents"
+    )

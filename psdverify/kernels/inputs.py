@@ -1,0 +1,55 @@
+"""Users' collections as plain lists, and the names by which errors point into them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+
+class Inputs(list[Any]):
+    """The records of X followed by those of Y, which start at ``first_column``."""
+
+    def __init__(self, records: Iterable[Any], first_column: int | None = None) -> None:
+        super().__init__(records)
+        self.first_column = first_column
+
+
+def record_name(inputs: list[Any], index: int) -> str:
+    """Where ``inputs[index]`` stands in what the user passed, such as "record 3 (Y[2])"."""
+    first_column = getattr(inputs, "first_column", None)
+    if first_column is None or index < first_column:
+        return f"record {index + 1} (X[{index}])"
+    return f"record {index - first_column + 1} (Y[{index - first_column}])"
+
+
+def as_inputs(inputs: Any, name: str) -> list[Any]:
+    """A collection of inputs as a list. One bare input is refused, though it may be iterable."""
+    if type(inputs) is list:
+        return inputs.copy()
+    if _is_one_input(inputs):
+        raise TypeError(
+            f"{name} must be a list of inputs, not one {type(inputs).__name__}: "
+            "put it in a list, or use pair(x, y) for one value"
+        )
+    if isinstance(inputs, set | frozenset):
+        raise TypeError(f"{name} is a set, which gives the rows no order: pass a list")
+    if hasattr(inputs, "to_numpy"):  # Iterating over a data frame would give its column names.
+        inputs = inputs.to_numpy()
+    if isinstance(inputs, np.ndarray) and inputs.dtype.kind in "OSTU":
+        return list((inputs[:, 0] if inputs.shape[1:] == (1,) else inputs).tolist())
+    return list(inputs)
+
+
+def is_ordered(value: Any) -> bool:
+    """Whether this is a collection whose items come in an order that means something."""
+    return isinstance(value, Iterable) and not isinstance(value, Mapping | Set)
+
+
+def _is_one_input(value: Any) -> bool:
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        return True
+    # A NetworkX graph, a Biopython sequence or record, an NLTK tree.
+    marks = ("adj", "reverse_complement", "treepositions")
+    return getattr(value, "ndim", 1) == 0 or any(hasattr(type(value), mark) for mark in marks)

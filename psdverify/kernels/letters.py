@@ -1,0 +1,154 @@
+"""Strings over any alphabet as integer codes, and the check that their lengths agree."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdverify.kernels.inputs import is_ordered, record_name
+from psdverify.theory.formula import Alphabet
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """String i is ``codes[offsets[i]:offsets[i + 1]]``, and code c stands for ``alphabet[c]``.
+
+    The alphabet is sorted and holds just the letters that occur. Codes are uint8 for up to 256
+    letters, and int32 beyond.
+    """
+
+    codes: NDArray[Any]
+    offsets: NDArray[np.int64]
+    alphabet: Alphabet
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> NDArray[Any]:
+        return self.codes[self.offsets[index] : self.offsets[index + 1]]
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        """The length of each string."""
+        return np.diff(self.offsets)
+
+    @cached_property
+    def longest(self) -> int:
+        """The greatest length."""
+        return int(self.lengths.max(initial=0))
+
+
+def encode(inputs: list[Any]) -> Encoded:
+    """Encode strings, Biopython sequences or lists of tokens. Letter case matters."""
+    strings = inputs
+    try:
+        text: str | None = "".join(strings)
+    except TypeError:
+        strings = [as_letters(inputs, index) for index in range(len(inputs))]
+        text = "".join(strings) if all(isinstance(x, str) for x in strings) else None
+    offsets = np.zeros(len(strings) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
+    if text is None:
+        codes, alphabet = _encode_tokens(strings)
+    else:
+        codes, alphabet = _encode_ascii(text) if text.isascii() else _encode_unicode(text)
+    dtype = np.uint8 if len(alphabet) <= 256 else np.int32
+    return Encoded(codes.astype(dtype, copy=False), offsets, alphabet)
+
+
+def as_letters(inputs: list[Any], index: int) -> str | tuple[Hashable, ...]:
+    """One record as a ``str`` or a tuple of tokens."""
+    record = inputs[index]
+    if hasattr(record, "reverse_complement"):  # Biopython's Seq, or its SeqRecord.
+        return str(getattr(record, "seq", record))
+    if isinstance(record, str):
+        return record
+    if isinstance(record, bytes | bytearray):
+        return record.decode()
+    if not is_ordered(record) or hasattr(record, "adj"):
+        raise TypeError(
+            f"{record_name(inputs, index)} must be a string or a list of tokens, "
+            f"not {record!r:.40}: remove or convert it"
+        )
+    tokens = tuple(record.tolist() if isinstance(record, np.ndarray) else record)
+    try:
+        distinct = set(tokens)
+    except TypeError as error:
+        raise TypeError(
+            f"{record_name(inputs, index)} holds a token of {error}: use strings, numbers or tuples"
+        ) from None
+    if any(token != token for token in distinct):
+        raise ValueError(f"{record_name(inputs, index)} holds NaN: give missing tokens a name")
+    return tokens
+
+
+def aligned_length(
+    inputs: list[Any], lengths: NDArray[np.int64], align: Any, positions: int | None = None
+) -> int:
+    """L for a position-aware kernel: the number of position weights, or else the greatest length.
+
+    Every string must have that length, or with ``align="left"`` at most that length.
+    """
+    left = is_left_aligned(align)
+    length = positions or int(lengths.max() if left else lengths[0])
+    if not (wrong := lengths > length if left else lengths != length).any():
+        return length
+    if positions:
+        expected = f"positions has {length} weights"
+    else:  # Blame the odd one out, even if it comes first.
+        values, firsts, counts = np.unique(lengths, return_index=True, return_counts=True)
+        usual = np.lexsort((firsts, -counts))[0]
+        wrong = lengths != values[usual]
+        expected = f"{record_name(inputs, int(firsts[usual]))} has {values[usual]}"
+    index = int(wrong.argmax())
+    cure = 'cut the strings to one length, or pass align="left" to compare them from their starts'
+    if positions and (lengths[index] > length or lengths.min() == lengths.max()):
+        cure = "give one weight for each position"
+    raise ValueError(
+        f"{record_name(inputs, index)} has length {lengths[index]}, but {expected}: {cure}"
+    )
+
+
+def is_left_aligned(align: Any) -> bool:
+    """Read the ``align`` parameter."""
+    if align not in (None, "left"):
+        raise ValueError(f'align must be None (equal lengths) or "left", not {align!r:.40}')
+    return align is not None
+
+
+def _encode_ascii(text: str) -> tuple[NDArray[Any], Alphabet]:
+    data = bytearray(text, "ascii")
+    # Deleting the letters seen so far finds the others much faster than counting would.
+    seen: set[int] = set()
+    rest = data
+    while rest:
+        seen.update(rest[:256])
+        rest = rest.translate(None, bytes(seen))
+    letters = bytes(sorted(seen))
+    codes = data.translate(bytes.maketrans(letters, bytes(range(len(letters)))))
+    return np.frombuffer(codes, np.uint8), tuple(letters.decode())
+
+
+def _encode_unicode(text: str) -> tuple[NDArray[Any], Alphabet]:
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    occurs = np.zeros(points.max() + 1, bool)
+    occurs[points] = True
+    ranks = np.cumsum(occurs, dtype=np.int32) - 1
+    return ranks[points], tuple(map(chr, np.flatnonzero(occurs).tolist()))
+
+
+def _encode_tokens(strings: Sequence[Any]) -> tuple[NDArray[Any], Alphabet]:
+    tokens = list(chain.from_iterable(strings))
+    distinct = set(tokens)
+    try:
+        alphabet = sorted(distinct)
+    except TypeError:
+        alphabet = sorted(distinct, key=lambda token: (type(token).__name__, repr(token)))
+    code_of = {token: code for code, token in enumerate(alphabet)}
+    return np.fromiter(map(code_of.__getitem__, tokens), np.int32, len(tokens)), tuple(alphabet)
