@@ -75,4 +75,5 @@ def show_number(number: Fraction | int | float, digits: int = 6) -> str:
     if abs(top) < 10**digits and bottom < 1000:
         return str(number)
     context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
-    return f"{context.divide(top, bottom):g}"
+    rounded = context.divide(top, bottom).normalize(context)
+    return f"{rounded:f}" if -5 < rounded.adjusted() < digits else f"{rounded:e}"

@@ -135,6 +135,13 @@ class Weights:
         return f"Weights(positions={positions}, shifts={{{shifts}}})"
 
 
+def require_weights(weights: Any) -> Weights:
+    """The argument, which must be ``Weights``."""
+    if not isinstance(weights, Weights):
+        raise TypeError(f"expected Weights(positions, shifts), not {type(weights).__name__}")
+    return weights
+
+
 def read_length(length: Any) -> int:
     """A string length within the limit."""
     if whole_number(length, "length") > MAX_LENGTH:

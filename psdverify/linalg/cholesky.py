@@ -1,0 +1,155 @@
+"""Floating-point Cholesky factorisation of a band, as a proof.
+
+With D the diagonal of A and c = ``slack(width)``: if the factorisation of A − cD runs to its end
+then A is PSD, and if that of A + cD breaks down then A is not. docs/mathematics.md derives c.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from psdverify.linalg.band import Band, Floats, Integers, ProportionalBand
+
+UNIT_ROUNDOFF = 2.0**-53
+# An off-diagonal entry cut to this exponent still exceeds both diagonal entries.
+_LARGEST_EXPONENT = 4
+# Scaling a zero diagonal entry as if it were this small makes any other entry of its row huge.
+_ZERO_HALF_EXPONENT = -(10**6)
+_STREAM_FROM_SIZE = 100_000
+_STREAM_UP_TO_WIDTH = 32
+_STREAM_RANGE = 2.0**200
+
+
+def slack(width: int) -> float:
+    """Twice a bound on the backward error, relative to the diagonal, at this half-bandwidth."""
+    return 2 * (2 * width + 1) * (width + 10) * UNIT_ROUNDOFF
+
+
+def cholesky(storage: Floats, shift: float, factor: float = 1.0) -> tuple[Floats, int | None]:
+    """Factor (1 + shift)·D + factor·(A − D), held in LAPACK's lower band storage.
+
+    Gives the factor, and the index of the first pivot that is not positive, if there is one.
+    """
+    from scipy.linalg.lapack import dpbtrf
+
+    work = np.multiply(storage, factor, order="F")
+    work[0] = storage[0] * (1 + shift)
+    lower, info = dpbtrf(work, lower=1, overwrite_ab=1)
+    # LAPACK lets NaN pass as a pivot.
+    unsound = np.flatnonzero(~np.isfinite(lower[0, : info or None]))
+    return lower, int(unsound[0]) if len(unsound) else info - 1 if info else None
+
+
+@dataclass(frozen=True)
+class ScaledBand:
+    """A band in floats, chain after chain, scaled by powers of two to a diagonal in [1/2, 2).
+
+    Index i is scaled by 2^−halves[i], and the off-diagonal part by a further 2^−exponent.
+    A zero on the diagonal is stored as 1, which changes nothing if its row is zero.
+    """
+
+    storage: Floats
+    order: Integers
+    halves: Integers
+    is_zero: np.ndarray[tuple[int], np.dtype[np.bool_]]
+    exponent: int
+
+    @classmethod
+    def of(cls, band: Band, normalise: bool = False) -> ScaledBand:
+        """``normalise`` brings the largest off-diagonal entry near 1."""
+        band.require_within_limits()
+        mantissas, exponents = band.split(0)
+        is_zero = mantissas == 0
+        halves = np.where(is_zero, _ZERO_HALF_EXPONENT, exponents >> 1).astype(np.int32)
+
+        def scaled(offset: int) -> tuple[Floats, Integers]:
+            values, powers = band.split(offset)
+            return values, powers - halves[:-offset] - halves[offset:]
+
+        exponent = 0
+        if normalise:
+            used = (powers[values != 0] for values, powers in map(scaled, band.offsets))
+            exponent = max((int(powers.max()) for powers in used if len(powers)), default=0)
+        storage = np.zeros((band.width + 1, band.size))
+        storage[0] = np.where(is_zero, 1, np.ldexp(mantissas, exponents & 1))
+        with np.errstate(under="ignore"):
+            for offset in band.offsets:
+                values, powers = scaled(offset)
+                row = storage[offset // band.stride, :-offset]
+                np.ldexp(values, np.minimum(powers - exponent, _LARGEST_EXPONENT), out=row)
+        order = band.chain_order()
+        storage = storage[:, order] if band.stride > 1 else storage
+        return cls(storage, order, halves, is_zero, exponent)
+
+    def first_failure(self, shift: float, factor: float = 1.0) -> int | None:
+        """The index of A at which ``cholesky`` breaks down."""
+        place = cholesky(self.storage, shift, factor)[1]
+        return None if place is None else int(self.order[place])
+
+    def negative_vector(self) -> dict[int, Fraction] | None:
+        """Proposes v with vᵀAv < 0, on the shortest window that ends at the first breakdown."""
+        from scipy.linalg.lapack import dtbtrs
+
+        shift = slack(len(self.storage) - 1)
+        if (last := cholesky(self.storage, shift)[1]) is None:
+            return None
+        backwards = np.zeros((min(len(self.storage), last + 1), last + 1))
+        for offset, row in enumerate(backwards):
+            row[: last + 1 - offset] = self.storage[offset, last - offset :: -1]
+        storage, order = backwards, self.order[last::-1]
+        lower, end = cholesky(storage, shift)
+        if end is None:  # Rounding fell the other way in this direction.
+            storage, order, end = self.storage, self.order, last
+            lower = cholesky(storage, shift)[0]
+        column = np.zeros(end)
+        for offset in range(1, min(len(storage) - 1, end) + 1):
+            column[end - offset] = -storage[offset, end - offset]
+        for transpose in "NT" if end else "":
+            column = dtbtrs(lower[:, :end], column, uplo="L", trans=transpose)[0]
+        if not np.isfinite(column).all():
+            return None
+        return {
+            index: Fraction(value) / Fraction(2) ** int(self.halves[index])
+            for index, value in zip(order[: end + 1].tolist(), [*column, 1.0], strict=True)
+            if value and not self.is_zero[index]
+        }
+
+
+@dataclass(frozen=True)
+class StreamedBand:
+    """A long proportional band, factored by a compiled loop that stores no matrix."""
+
+    main: Floats
+    ratios: Floats
+    stride: int
+    exponent = 0
+
+    @classmethod
+    def of(cls, band: Band) -> StreamedBand | None:
+        """None unless the band is long, narrow, and safe from underflow without scaling."""
+        if not isinstance(band, ProportionalBand) or band.size < _STREAM_FROM_SIZE:
+            return None
+        if not 0 < band.width <= _STREAM_UP_TO_WIDTH:
+            return None
+        try:
+            main = np.asarray(band.main, dtype=np.float64)
+        except OverflowError:
+            return None
+        sizes = [main.min(), main.max(), *map(abs, band.ratios.values())]
+        if not all(1 / _STREAM_RANGE < size < _STREAM_RANGE for size in sizes):
+            return None
+        ratios = [band.ratios.get(k * band.stride, 0) for k in range(band.width + 1)]
+        main.flags.writeable = False  # One array type, so one compilation.
+        return cls(main, np.array(ratios, dtype=np.float64), band.stride)
+
+    def first_failure(self, shift: float, factor: float = 1.0) -> int | None:
+        """As for ``ScaledBand``."""
+        from psdverify.linalg.loops import streaming_elimination
+
+        ratios = self.ratios * factor
+        ratios[0] = 1 + shift
+        index = streaming_elimination(len(ratios) - 1)(self.main, ratios, self.stride)
+        return None if index < 0 else int(index)

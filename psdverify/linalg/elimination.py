@@ -1,0 +1,53 @@
+"""Exact LDLᵀ of a band: the only test that settles a singular matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from psdverify.linalg.band import Band
+
+#: In units of about a microsecond. Pivots can grow by thousands of digits along a chain.
+MAX_EXACT_WORK = 20_000_000
+
+
+class TooMuchWork(Exception):
+    """The exact numbers grew past the budget."""
+
+
+def first_exact_failure(band: Band) -> int | None:
+    """An index through which the leading block is not PSD, or None if the band is PSD."""
+    if band.size * (band.width + 1) * 5 > MAX_EXACT_WORK:
+        raise TooMuchWork
+    for index, (pivot, *below) in _columns(band):
+        if pivot < 0:
+            return index
+        if pivot == 0 and any(below):
+            return index + band.stride * next(k for k, value in enumerate(below, 1) if value)
+    return None
+
+
+def _columns(band: Band) -> Iterator[tuple[int, list[Fraction]]]:
+    """Each column of the Schur complement, from its pivot down, just before it is eliminated."""
+    work = 0.0
+    for chain in range(band.stride):
+        indices = range(chain, band.size, band.stride)
+        pending: list[list[Fraction]] = []
+        for place, index in enumerate(indices):
+            reach = min(band.width + 1, len(indices) - place)
+            for later in range(place + len(pending), place + reach):
+                rows = indices[later : later + band.width + 1]
+                pending.append([Fraction(band.at(row, indices[later])) for row in rows])
+            column = pending.pop(0)
+            yield index, column
+            used = [k for k in range(1, reach) if column[k]]
+            bits = max(
+                value.numerator.bit_length() + value.denominator.bit_length() for value in column
+            )
+            work += 5 * reach + len(used) * (len(used) + 3) / 2 * (5 + bits / 100 + bits**2 / 1e6)
+            if work > MAX_EXACT_WORK:
+                raise TooMuchWork
+            for first, left in enumerate(used):
+                multiplier = column[left] / column[0]
+                for row in used[first:]:
+                    pending[left - 1][row - left] -= multiplier * column[row]

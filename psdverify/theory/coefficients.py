@@ -1,0 +1,91 @@
+"""The coefficient matrix C of Section 5: K(x, y) = Σᵢⱼ C[i, j]·k(xᵢ, yⱼ)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from psdverify.linalg.band import Floats, ProportionalBand
+from psdverify.theory.weights import Weights, require_weights
+
+MAX_DENSE_LENGTH = 20_000
+MAX_SYMPY_LENGTH = 2_000
+
+
+class CoefficientMatrix(ProportionalBand):
+    """C[i, i] = wᵢ and C[i, i+s] = C[i+s, i] = w̄ₛ·wᵢ, stored as its weights.
+
+    ``positions`` gives the string position of each row, counted from 1.
+    """
+
+    def __init__(self, weights: Weights, positions: range | None = None) -> None:
+        super().__init__(weights.stored_positions, weights.active_shifts)
+        self.weights = weights
+        self.positions = positions or range(1, self.size + 1)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(L, L)."""
+        return self.size, self.size
+
+    def chains(self) -> list[CoefficientMatrix]:
+        """The blocks of C's direct sum: a class of positions modulo the shifts' gcd each.
+
+        For one shift s these are the paper's tridiagonal C^(1), ..., C^(s).
+        """
+        shifts = self.ratios or self.weights.shifts
+        stride = self.stride if self.ratios else min(shifts, default=self.size)
+        inner = {shift // stride: weight for shift, weight in self.ratios.items()}
+        return [
+            CoefficientMatrix(Weights(self.main[a::stride], inner), self.positions[a::stride])
+            for a in range(min(stride, self.size))
+        ]
+
+    def to_sparse(self) -> Any:
+        """C in floats, as a SciPy CSR array."""
+        from scipy.sparse import diags_array
+
+        self.weights.require_numbers()
+        self.require_within_limits()
+        offsets = [0, *self.offsets]
+        with np.errstate(over="ignore", under="ignore"):
+            diagonals = [np.ldexp(*self.split(offset)) for offset in offsets]
+        if not all(np.isfinite(values).all() for values in diagonals):
+            raise ValueError("an entry of C is too large for a float: use to_sympy()")
+        mirrored = [-offset for offset in self.offsets]
+        return diags_array(diagonals + diagonals[1:], offsets=offsets + mirrored, format="csr")
+
+    def to_numpy(self) -> Floats:
+        """C in floats, dense."""
+        self._require_at_most(MAX_DENSE_LENGTH)
+        dense: Floats = self.to_sparse().toarray()
+        return dense
+
+    def to_sympy(self) -> Any:
+        """C exactly, as a SymPy matrix."""
+        from sympy import zeros
+
+        self._require_at_most(MAX_SYMPY_LENGTH)
+        matrix = zeros(self.size)
+        for offset in (0, *self.offsets):
+            for i in range(self.size - offset):
+                matrix[i + offset, i] = matrix[i, i + offset] = self.entry(i, offset)
+        return matrix
+
+    def _require_at_most(self, limit: int) -> None:
+        if self.size > limit:
+            raise ValueError(f"this form of C is limited to length {limit}: use to_sparse()")
+
+    def __repr__(self) -> str:
+        return f"<CoefficientMatrix {self.size} × {self.size} of {self.weights!r}>"
+
+    def _repr_latex_(self) -> str | None:
+        from sympy import latex
+
+        return f"$\\displaystyle {latex(self.to_sympy())}$" if self.size <= 16 else None
+
+
+def coefficient_matrix(weights: Weights) -> CoefficientMatrix:
+    """C for these weights. It is banded, and dense only on request."""
+    return CoefficientMatrix(require_weights(weights))
