@@ -13,7 +13,7 @@ __getattr__, __dir__ = lazy_exports(
         "search.falsify": ["falsify"],
         "theory.coefficients": ["coefficient_matrix"],
         "theory.conditions": ["corollary1", "corollary2", "theorem1", "theorem2"],
-        "theory.margins": ["margin", "shift_bound"],
+        "theory.margins": ["OfMargin", "margin", "shift_bound"],
         "theory.recurrences": ["beta", "gamma"],
         "theory.region": ["region"],
         "theory.repair": ["repair"],

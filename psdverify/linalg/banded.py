@@ -124,10 +124,8 @@ def _find_vector(band: Band, failure: int) -> Vector:
     while not vector:
         if bits > 2**22:
             raise ArithmeticError("found no negative vector of a matrix proved indefinite")
-        # A zero on the diagonal can hide an earlier failure from the factorisation.
-        vector = next(filter(None, (small_minor(band, index) for index in chain)), None)
         proposal = _fixed_point(band, bits).negative_vector(list(chain))
-        vector, bits = vector or _in_small_integers(band, proposal), bits * 2
+        vector, bits = _in_small_integers(band, proposal), bits * 2
     return vector
 
 

@@ -18,6 +18,7 @@ UNIT_ROUNDOFF = 2.0**-53
 _LARGEST_EXPONENT = 4
 # Scaling a zero diagonal entry as if it were this small makes any other entry of its row huge.
 _ZERO_HALF_EXPONENT = -(10**6)
+_EIGENVECTOR_UP_TO = 200
 _STREAM_FROM_SIZE = 100_000
 _STREAM_UP_TO_WIDTH = 32
 _STREAM_RANGE = 2.0**200
@@ -41,6 +42,22 @@ def cholesky(storage: Floats, shift: float, factor: float = 1.0) -> tuple[Floats
     # LAPACK lets NaN pass as a pivot.
     unsound = np.flatnonzero(~np.isfinite(lower[0, : info or None]))
     return lower, int(unsound[0]) if len(unsound) else info - 1 if info else None
+
+
+def _negative_direction(window: Floats, lower: Floats) -> Floats:
+    """For a band whose factorisation ``lower`` broke down at the last row."""
+    from scipy.linalg import eig_banded
+    from scipy.linalg.lapack import dtbtrs
+
+    end = lower.shape[1]
+    if end < _EIGENVECTOR_UP_TO:  # It costs more, but rounds to the smallest integers.
+        return np.ravel(eig_banded(window, lower=True, select="i", select_range=(0, 0))[1])
+    column = np.zeros(end)
+    for offset in range(1, len(window)):
+        column[end - offset] = -window[offset, end - offset]
+    for transpose in "NT":
+        column = dtbtrs(lower, column, uplo="L", trans=transpose)[0]
+    return np.append(column, 1.0)
 
 
 @dataclass(frozen=True)
@@ -91,8 +108,6 @@ class ScaledBand:
 
     def negative_vector(self) -> dict[int, Fraction] | None:
         """Proposes v with vᵀAv < 0, on the shortest window that ends at the first breakdown."""
-        from scipy.linalg.lapack import dtbtrs
-
         shift = slack(len(self.storage) - 1)
         if (last := cholesky(self.storage, shift)[1]) is None:
             return None
@@ -104,16 +119,12 @@ class ScaledBand:
         if end is None:  # Rounding fell the other way in this direction.
             storage, order, end = self.storage, self.order, last
             lower = cholesky(storage, shift)[0]
-        column = np.zeros(end)
-        for offset in range(1, min(len(storage) - 1, end) + 1):
-            column[end - offset] = -storage[offset, end - offset]
-        for transpose in "NT" if end else "":
-            column = dtbtrs(lower[:, :end], column, uplo="L", trans=transpose)[0]
-        if not np.isfinite(column).all():
+        values = _negative_direction(storage[: end + 1, : end + 1], lower[:, :end])
+        if not np.isfinite(values).all():
             return None
         return {
             index: Fraction(value) / Fraction(2) ** int(self.halves[index])
-            for index, value in zip(order[: end + 1].tolist(), [*column, 1.0], strict=True)
+            for index, value in zip(order[: end + 1].tolist(), values.tolist(), strict=True)
             if value and not self.is_zero[index]
         }
 

@@ -27,11 +27,17 @@ class Weights:
     float is its binary value, and SymPy expressions stay symbolic.
     """
 
-    def __init__(
-        self, positions: Iterable[Any] | None = None, shifts: Mapping[Any, Any] | None = None
-    ) -> None:
+    def __init__(self, positions: Iterable[Any] | None = None, shifts: Any = None) -> None:
         self._positions = None if positions is None else _read_positions(positions)
+        self._set_shifts(shifts)
+
+    def _set_shifts(self, shifts: Any) -> None:
+        self._shifts: dict[int, Any] = {}
+        if hasattr(shifts, "for_positions"):  # OfMargin, whose module builds on this one.
+            shifts = shifts.for_positions(self)
         self._shifts = _read_shifts(shifts)
+        for cached in ("is_symbolic", "_key"):
+            vars(self).pop(cached, None)
 
     @classmethod
     def symbolic(cls, length: int, shift: int | Iterable[int] = 1) -> Weights:
@@ -87,6 +93,19 @@ class Weights:
         except OverflowError:
             raise ValueError("positions are too large for floats: scale them down") from None
 
+    def first_negative_position(self) -> int | None:
+        """The first position, counted from 1, whose weight is negative."""
+        if self._positions is None:
+            return None
+        negative = np.flatnonzero(np.asarray(self._positions) < 0)
+        return int(negative[0]) + 1 if len(negative) else None
+
+    def only_shift(self) -> tuple[int, Any]:
+        """(s, w̄ₛ), for results that concern Eq. (2)."""
+        if len(self._shifts) != 1:
+            raise ValueError(f"this needs weights with one shift, not {len(self._shifts)}")
+        return next(iter(self._shifts.items()))
+
     def require_numbers(self) -> Weights:
         """These weights, unless they are symbolic."""
         if self.is_symbolic:
@@ -101,12 +120,10 @@ class Weights:
             raise ValueError(f"positions has {self.length} weights, but the length is {length}")
         return Weights(np.ones(read_length(length)), self._shifts)
 
-    def with_shifts(self, shifts: Mapping[Any, Any]) -> Weights:
+    def with_shifts(self, shifts: Any) -> Weights:
         """The same positions with other shift weights."""
         other = copy(self)
-        other._shifts = _read_shifts(shifts)
-        for cached in ("is_symbolic", "_key"):
-            vars(other).pop(cached, None)
+        other._set_shifts(shifts)
         return other
 
     def scaled(self, factor: Any) -> Weights:

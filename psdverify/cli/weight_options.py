@@ -1,0 +1,100 @@
+"""The options that state weights, shared by the commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from inspect import signature
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from psdverify import io, profiles
+from psdverify.theory.weights import Weights
+
+WeightsArgument = Annotated[
+    Path | None,
+    typer.Argument(help="Weights as TOML or JSON, or a column of position weights."),
+]
+WeightsOption = Annotated[
+    Path | None,
+    typer.Option("--weights", help="Weights as TOML or JSON, or a column of position weights."),
+]
+Column = Annotated[
+    str | None, typer.Option("--column", help="The column of the file that holds the weights.")
+]
+Length = Annotated[
+    int | None, typer.Option("--length", help="String length. Without it: every length.")
+]
+Positions = Annotated[
+    str | None,
+    typer.Option(
+        "--positions",
+        help="Position weights as 1,2,0.5, or with --length a profile: flat, ramp, "
+        "peak:SITE,WIDTH or taper:EDGE.",
+    ),
+]
+Shifts = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--shift",
+        help="A shift and its weight, as 3=1/8; repeat it for more. Or a profile over shifts "
+        "1..S: raetsch:S, shogun:S, linear:S, exponential:S,WIDTH or gaussian:S,WIDTH.",
+    ),
+]
+
+
+def weights_from_options(
+    file: Path | None = None,
+    length: int | None = None,
+    positions: str | None = None,
+    shifts: list[str] | None = None,
+    column: str | None = None,
+) -> Weights:
+    """The weights that a file and the flags state together. Nothing may be stated twice."""
+    if file is None and column is not None:
+        raise ValueError("--column needs a file")
+    weights = Weights() if file is None else io.read_weights(file, column)
+    if positions is not None:
+        if weights.length is not None:
+            raise ValueError(f"{file} already sets the positions: drop --positions")
+        weights = Weights(_read_positions(positions, length), weights.shifts)
+    for text in shifts or ():
+        stated, added = weights.shifts, Weights(None, _read_shifts(text)).shifts
+        if repeated := stated.keys() & added.keys():
+            raise ValueError(f"shift {min(repeated)} is given twice")
+        weights = weights.with_shifts(stated | added)
+    return weights.at_length(length)
+
+
+def _read_positions(text: str, length: int | None) -> Any:
+    if text.partition(":")[0].lower() not in profiles.POSITION_PROFILES:
+        # With semicolons or spaces between them, "0,5" is a decimal comma and gets an error.
+        separator = ";" if ";" in text else "," if ", " in text or " " not in text else None
+        return text.strip("[] ").split(separator) if text.strip("[] ") else []
+    if length is None:
+        raise ValueError(f"--positions {text} needs --length")
+    return _profile(profiles.POSITION_PROFILES, text, length)
+
+
+def _read_shifts(text: str) -> Any:
+    if text.partition(":")[0].lower() in profiles.SHIFT_PROFILES:
+        return _profile(profiles.SHIFT_PROFILES, text)
+    shift, equals, weight = text.partition("=")
+    if not equals:
+        raise ValueError(
+            f"--shift takes SHIFT=WEIGHT, such as 3=1/8, or a profile "
+            f"({', '.join(profiles.SHIFT_PROFILES)}), not {text!r:.40}"
+        )
+    return {shift: weight}
+
+
+def _profile(known: Mapping[str, Callable[..., Any]], text: str, *leading: int) -> Any:
+    name, _, rest = text.lower().partition(":")
+    values = [int(v) if v.strip().isdecimal() else v for v in rest.split(",") if rest]
+    try:
+        signature(known[name]).bind(*leading, *values)
+    except TypeError:
+        expected = ",".join(list(signature(known[name]).parameters)[len(leading) :]).upper()
+        raise ValueError(f"write the profile as {name}:{expected}".rstrip(":")) from None
+    return known[name](*leading, *values)

@@ -1,0 +1,90 @@
+"""Named position weights w₁..w_L and shift weights w̄₁..w̄_S. Rational ones are exact."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from psdverify.theory.numbers import exact, whole_number
+from psdverify.theory.weights import read_length
+
+MAX_SHIFTS = 100_000
+
+
+def flat(length: int) -> list[int]:
+    """wᵢ = 1."""
+    return [1] * read_length(length)
+
+
+def ramp(length: int) -> list[Fraction]:
+    """wᵢ = i/L: the non-decreasing case of Corollary 2."""
+    return [Fraction(i, length) for i in range(1, read_length(length) + 1)]
+
+
+def peak(length: int, site: Any, width: Any, floor: Any = "0.1") -> list[float]:
+    """A Gaussian bump of height 1 at ``site``, with standard deviation ``width``, on a floor."""
+    distances = (np.arange(1, read_length(length) + 1) - _real(site, "site")) / _width(width)
+    base = _real(floor, "floor")
+    weights: list[float] = (base + (1 - base) * np.exp(-(distances**2) / 2)).tolist()
+    return weights
+
+
+def taper(length: int, edge: int) -> list[Fraction]:
+    """wᵢ = 1, falling linearly to 1/edge over the first and the last ``edge`` positions."""
+    edge = whole_number(edge, "edge")
+    places = range(1, read_length(length) + 1)
+    return [Fraction(min(i, length + 1 - i, edge), edge) for i in places]
+
+
+def raetsch(count: int) -> dict[int, Fraction]:
+    """w̄ₛ = 1/(2(s+1)), as in Rätsch, Sonnenburg and Schölkopf (2005)."""
+    return {s: Fraction(1, 2 * (s + 1)) for s in _shifts(count)}
+
+
+def shogun(count: int) -> dict[int, Fraction]:
+    """w̄ₛ = 1/(2s), as Shogun computes."""
+    return {s: Fraction(1, 2 * s) for s in _shifts(count)}
+
+
+def linear(count: int) -> dict[int, Fraction]:
+    """w̄ₛ = 1 − s/(S+1)."""
+    return {s: 1 - Fraction(s, count + 1) for s in _shifts(count)}
+
+
+def exponential(count: int, width: Any) -> dict[int, float]:
+    """w̄ₛ = exp(−s/width)."""
+    return {s: float(np.exp(-s / _width(width))) for s in _shifts(count)}
+
+
+def gaussian(count: int, width: Any) -> dict[int, float]:
+    """w̄ₛ = exp(−s²/width²)."""
+    return {s: float(np.exp(-((s / _width(width)) ** 2))) for s in _shifts(count)}
+
+
+POSITION_PROFILES: dict[str, Callable[..., Any]] = {
+    profile.__name__: profile for profile in (flat, ramp, peak, taper)
+}
+SHIFT_PROFILES: dict[str, Callable[..., Any]] = {
+    profile.__name__: profile for profile in (raetsch, shogun, linear, exponential, gaussian)
+}
+
+
+def _shifts(count: int) -> range:
+    if whole_number(count, "count") > MAX_SHIFTS:
+        raise ValueError(f"count is {count}, and the limit is {MAX_SHIFTS}")
+    return range(1, count + 1)
+
+
+def _real(value: Any, name: str) -> float:
+    if abs(number := exact(value, name)) > 1e100:
+        raise ValueError(f"{name} must be below 1e100 in size")
+    return float(number)
+
+
+def _width(value: Any) -> float:
+    if (width := _real(value, "width")) < 1e-9:
+        raise ValueError(f"width must be positive (at least 1e-9), not {value}")
+    return width

@@ -1,0 +1,108 @@
+"""The verdict on weights. By Lemma 1 it is the verdict on C."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from psdverify.linalg.band import Vector
+from psdverify.linalg.banded import Decision, decide, small_minor
+from psdverify.proof.fields import show_number, write_number
+from psdverify.proof.verdict import Json, Verdict, Witness
+from psdverify.proof.weights_claim import weights_scope
+from psdverify.proof.witnesses import mutation_witness
+from psdverify.theory.coefficients import CoefficientMatrix
+from psdverify.theory.margins import Margin, margin
+from psdverify.theory.weights import Weights
+
+_MAX_WITNESS_LENGTH = 2**13
+
+
+def verify_weights(weights: Weights) -> Verdict:
+    """Whether Eq. (5) with these weights is PSD for every PSD character kernel."""
+    decision = decide_weights(weights)
+    refuted = decision.status == "not_psd"
+    return Verdict(
+        decision.status,
+        weights_scope(decision.status, weights.length),
+        decision.reason,
+        build_claim=lambda: {"kind": "weights", **stated_weights(weights)},
+        build_evidence=decision.evidence,
+        build_witness=partial(_witness, weights, decision) if refuted else None,
+        build_margin=partial(margin_if_any, weights),
+        details={"position": decision.failure + 1} if decision.failure >= 0 else {},
+    )
+
+
+def decide_weights(weights: Weights, name: str = "C") -> Decision:
+    """The decision on C, with its reason told in terms of the weights."""
+    if weights.require_numbers().length is None:
+        from psdverify.theory.every_length import decide_every_length
+
+        return decide_every_length(weights.active_shifts)
+    matrix = CoefficientMatrix(weights)
+    decision = decide(matrix)
+    reason = {
+        "psd": f"{name} is PSD: {decision.reason}",
+        "undecided": f"{name} is not settled: {decision.reason}",
+    }.get(decision.status) or _where_it_fails(matrix, decision.failure)
+    return Decision(decision.status, reason, decision.evidence, decision.vector, decision.failure)
+
+
+def stated_weights(weights: Weights) -> Json:
+    """The weights as a proof file states them."""
+    positions = (
+        None if weights.length is None else list(map(write_number, weights.stored_positions))
+    )
+    shifts = {str(shift): write_number(weight) for shift, weight in weights.shifts.items()}
+    return {"positions": positions, "shifts": shifts}
+
+
+def margin_if_any(weights: Weights) -> Margin | None:
+    """The margin, unless there is no shift weight or a position weight is negative."""
+    if not weights.active_shifts or weights.first_negative_position() is not None:
+        return None
+    return margin(weights)
+
+
+def failing_length(
+    weights: Weights, refute: Callable[[Weights], Decision] = decide_weights
+) -> tuple[int, Vector] | None:
+    """For weights that fail at some length: a short such length, and a negative vector there."""
+    length = 2 * min(weights.active_shifts)
+    while length <= _MAX_WITNESS_LENGTH:
+        if (decision := refute(weights.at_length(length))).status == "not_psd":
+            vector = decision.vector()
+            return max(vector) + 1, vector
+        length *= 2
+    return None
+
+
+def _witness(weights: Weights, decision: Decision) -> Witness | None:
+    found = (weights.length, decision.vector()) if weights.length else failing_length(weights)
+    if found is None:
+        return None
+    length, vector = found
+    form = CoefficientMatrix(weights.at_length(length)).form(vector)
+    return mutation_witness(vector, form, length)
+
+
+def _where_it_fails(matrix: CoefficientMatrix, index: int) -> str:
+    places = sorted(small_minor(matrix, index) or ())
+    if not places:
+        return f"the shift weights are too large for positions 1 to {index + 1} together"
+    first = places[0]
+    if len(places) == 1:
+        value = show_number(matrix.entry(first, 0))
+        return f"the weight at position {first + 1} is negative ({value})"
+    shift, before, after = index - first, matrix.entry(first, 0), matrix.entry(index, 0)
+    shift_weight = f"the weight {show_number(matrix.ratios[shift])} of shift {shift}"
+    if after == 0:
+        return (
+            f"the weight drops to 0 at position {index + 1}, which {shift_weight} "
+            f"ties to position {first + 1}"
+        )
+    return (
+        f"{shift_weight} is too large between position {first + 1} (weight {show_number(before)}) "
+        f"and position {index + 1} (weight {show_number(after)})"
+    )

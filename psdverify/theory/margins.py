@@ -1,0 +1,167 @@
+"""How large shift weights may be: the margin, the bound b^(s), and Corollary 1's bound."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import ROUND_FLOOR, Context
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from psdverify.linalg.pencil import Bracket, largest_factor
+from psdverify.proof.fields import show_number, write_number
+from psdverify.proof.verdict import Json, html_table
+from psdverify.theory.coefficients import CoefficientMatrix
+from psdverify.theory.numbers import exact, whole_number
+from psdverify.theory.weights import Weights, require_weights
+
+#: A float, or a fraction where the number is beyond the range of floats.
+Real = float | Fraction
+
+
+@dataclass(frozen=True)
+class Margin:
+    """A largest admissible factor, about ``value``, and proved to lie in [lower, upper]."""
+
+    value: Real
+    lower: Real
+    upper: Real
+
+    def safe_factor(self, digits: int = 6) -> Real:
+        """``lower`` rounded down to a short decimal, as an exact number."""
+        if self.lower == math.inf:
+            return math.inf
+        context = Context(prec=digits, rounding=ROUND_FLOOR)
+        return Fraction(context.divide(*self.lower.as_integer_ratio()))
+
+    def to_json(self) -> Json:
+        """The three numbers; those that JSON cannot hold are strings."""
+        return {name: _for_json(getattr(self, name)) for name in ("value", "lower", "upper")}
+
+    def _rows(self) -> dict[str, str]:
+        bracket = f"[{show_number(self.lower, 17)}, {show_number(self.upper, 17)}]"
+        return {"Value": show_number(self.value, 12), "Proved bracket": bracket}
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __str__(self) -> str:
+        if self.upper == math.inf:
+            return "unlimited: no shift weight reaches C"
+        if self.upper == 0:
+            return "0: a position of weight 0 allows no factor on these shift weights"
+        safe = show_number(self.safe_factor())
+        return f"the shift weights are admissible up to {safe} times their size"
+
+    def _repr_html_(self) -> str:
+        return html_table("Largest factor on the shift weights", self._rows())
+
+
+@dataclass(frozen=True)
+class ShiftBound(Margin):
+    """b^(s): one shift weight is admissible exactly when |w̄ₛ| ≤ b^(s)."""
+
+    shift: int
+    weights: Weights = field(repr=False)
+
+    @cached_property
+    def corollary1(self) -> Real:
+        """Corollary 1's lower bound on b^(s), as an exact fraction or infinity."""
+        return corollary1_bound(self.weights, self.shift)
+
+    def to_json(self) -> Json:
+        return {"shift": self.shift, **super().to_json(), "corollary1": _for_json(self.corollary1)}
+
+    def _rows(self) -> dict[str, str]:
+        return super()._rows() | {"Corollary 1": show_number(self.corollary1, 12)}
+
+    def __str__(self) -> str:
+        return f"b^({self.shift})\n" + "\n".join(f"{k}: {v}" for k, v in self._rows().items())
+
+    def _repr_html_(self) -> str:
+        return html_table(f"Bound on the weight of shift {self.shift}", self._rows())
+
+
+def margin(weights: Weights) -> Margin:
+    """The largest t ≥ 0 for which t times every shift weight is PSD. Weights are PSD iff t ≥ 1."""
+    return Margin(*_bracket(require_weights(weights)))
+
+
+def shift_bound(positions: Iterable[Any] | None, shift: int = 1) -> ShiftBound:
+    """b^(s) for these position weights, with a bracket of relative width below 1e-12."""
+    weights = Weights(positions, {whole_number(shift, "shift"): 1})
+    return ShiftBound(*_bracket(weights), int(shift), weights)
+
+
+def corollary1_bound(weights: Weights, shift: int) -> Real:
+    """The least wᵢ/(wᵢ₋ₛ + wᵢ) of Eq. (4), for weights ≥ 0; pairs of zeros are left out."""
+    if weights.length is None:
+        return Fraction(1, 2)
+    stored = weights.stored_positions
+    pairs: Iterable[Any] = zip(stored, stored[shift:], strict=False)
+    if isinstance(stored, np.ndarray) and shift < len(stored):
+        # Rounding is monotone, so the steepest pair is among those that look steepest.
+        with np.errstate(all="ignore"):
+            drops = stored[:-shift] / stored[shift:]
+        steepest = np.flatnonzero(drops == np.fmax.reduce(drops))
+        pairs = (
+            (z.real, z.imag) for z in np.unique(stored[steepest] + 1j * stored[steepest + shift])
+        )
+    shares = (Fraction(b) / (Fraction(a) + Fraction(b)) for a, b in pairs if a or b)
+    return min(shares, default=math.inf)
+
+
+@dataclass(frozen=True)
+class OfMargin:
+    """Shift weights in the proportions of ``shifts``, at a fraction of their margin.
+
+    Pass it as ``shifts`` to ``Weights`` or a kernel. Every fraction in [0, 1] is PSD.
+    """
+
+    shifts: Mapping[Any, Any]
+    fraction: Any
+
+    def for_positions(self, weights: Weights) -> dict[int, Fraction]:
+        """The shift weights that this stands for beside those position weights."""
+        fraction = exact(self.fraction, "fraction")
+        if not 0 <= fraction <= 1:
+            raise ValueError(f"fraction must lie in [0, 1], not {self.fraction}")
+        direction = weights.with_shifts(self.shifts)
+        factor = _safe_factor(direction)
+        return direction.scaled(fraction * (1 if factor == math.inf else factor)).shifts
+
+
+@lru_cache(maxsize=32)
+def _safe_factor(weights: Weights) -> Real:
+    return margin(weights).safe_factor(10)
+
+
+def _bracket(weights: Weights) -> tuple[Real, Real, Real]:
+    bracket: Bracket
+    if weights.require_numbers().length is None:
+        from psdverify.theory.every_length import every_length_factor
+
+        bracket = every_length_factor(weights.active_shifts)
+    elif (position := weights.first_negative_position()) is not None:
+        raise ValueError(f"the weight at position {position} is negative: no shift weight is PSD")
+    else:
+        bracket = largest_factor(CoefficientMatrix(weights))
+    lower, value, upper = bracket
+    if value in (0, math.inf):
+        return float(value), float(value), float(value)
+    if not 1e-300 < value < 1e300:
+        return value, lower, upper
+    below, above = float(lower), float(upper)
+    below = math.nextafter(below, 0) if below > lower else below
+    above = math.nextafter(above, math.inf) if above < upper else above
+    return float(value), below, above
+
+
+def _for_json(number: Real) -> float | str:
+    if isinstance(number, Fraction):
+        return write_number(number)
+    return "inf" if number == math.inf else number
