@@ -1,0 +1,206 @@
+"""The one engine for kernels that are products of sparse features: ΦΦᵀ and Φ(C⊗I)Φᵀ.
+
+Keys that many inputs hold go to a dense table, and the others to an inverted index. Products of
+counts are exact. Other values are added in the order in which an input lists its keys.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.memory import require_memory
+from psdverify.kernels.parameters import as_floats
+from psdverify.theory.weights import Weights
+
+Integers = NDArray[np.integer[Any]]
+
+_TABLE_BYTES_PER_POSTING = 32  # Streaming this much of the table takes as long as one posting.
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Input i holds the items ``starts[i]:stops[i]``. Each has a key ≥ 0 and a value, by default 1.
+
+    Keys may repeat within an input, and need not be consecutive.
+    """
+
+    starts: Integers
+    stops: Integers
+    keys: Integers
+    values: Floats | None = None
+
+    @classmethod
+    def from_sizes(cls, sizes: Any, keys: Any, values: Any = None) -> Features:
+        """The inputs' items one after another, ``sizes[i]`` of them for input i."""
+        stops = np.cumsum(sizes, dtype=np.int64)
+        floats = None if values is None else np.ascontiguousarray(values, np.float64)
+        return cls(stops - np.asarray(sizes, np.int64), stops, np.asarray(keys, np.int64), floats)
+
+
+def feature_product(features: Features) -> Blocks:
+    """Σ value·value′ over the pairs of items with equal keys."""
+    rows, holders, greatest = _merge(features)
+    dtype: type = np.float64
+    if features.values is None:  # By Cauchy–Schwarz, no sum passes the greatest squared norm.
+        dtype = np.uint16 if greatest < 2**16 else np.float32 if greatest < 2**24 else np.float64
+    return _Product(rows, rows, holders, dtype)
+
+
+def coupled_product(features: Features, coupling: Any) -> Blocks:
+    """Σ value·value′·coupling[key, key′] over all pairs of items, for a symmetric sparse matrix."""
+    from scipy.sparse import csr_array
+
+    right, holders, _ = _merge(features, coupling.shape[0])
+    shape = len(features.starts), len(holders)
+    matrix = csr_array((right.values, right.keys, right.offsets.astype(np.int64)), shape)
+    coupling = csr_array(coupling)
+    most = min(int(holders @ np.diff(coupling.indptr)), shape[0] * shape[1])
+    require_memory(20 * most, "weighting the features")
+    moved = matrix @ coupling
+    left = _Rows(moved.indptr.astype(np.uint64), moved.indices.astype(np.uint32), moved.data)
+    return _Product(left, right, holders, np.float64)
+
+
+def shifted_product(
+    features: Features, places: Any, weights: Weights, key_weights: Floats | None = None
+) -> Blocks:
+    """Σ C[place, place′]·value·value′·key_weights[key] over the pairs of items with equal keys.
+
+    ``places`` gives each item's position, from 1 up to the length of ``weights`` if it has one.
+    """
+    from scipy.sparse import coo_array
+
+    places = np.asarray(places, np.int64)
+    stride = int(places.max(initial=0))
+    if places.min(initial=1) < 1 or stride > (weights.length or stride):
+        raise ValueError(f"positions run from 1 to {weights.length or 'any length'}")
+    if stride * (int(features.keys.max(initial=0)) + 2) >= 2**63:
+        raise ValueError(f"a position is {stride}, which is too large: number them from 1")
+    cells, numbers = renumber(features.keys.astype(np.int64) * stride + places - 1)
+    keys, places = np.divmod(cells, max(stride, 1))
+    main = position_weights(weights, places + 1)
+    if key_weights is not None:
+        main = main * key_weights[keys]
+    every = np.arange(len(cells))
+    entries = [(every, every, main)]
+    for shift, weight in shift_weights(weights, stride).items():
+        found = np.minimum(np.searchsorted(cells, cells + shift), len(cells) - 1)
+        low = np.flatnonzero((cells[found] == cells + shift) & (places + shift < stride))
+        high, coefficients = found[low], weight * main[low]
+        entries += [(low, high, coefficients), (high, low, coefficients)]
+    down, across, values = map(np.concatenate, zip(*entries, strict=True))
+    coupling = coo_array((values, (down, across)), (len(cells), len(cells)))
+    return coupled_product(replace(features, keys=numbers), coupling)
+
+
+def position_weights(weights: Weights, places: Integers) -> Floats:
+    """wᵢ at these positions, counted from 1."""
+    if weights.require_numbers().length is None:
+        return np.ones(len(places))
+    return weights.float_positions()[places - 1]
+
+
+def shift_weights(weights: Weights, length: int) -> dict[int, float]:
+    """w̄ₛ for the shifts that fit in this length."""
+    shifts = {s: w for s, w in weights.active_shifts.items() if s < length}
+    return dict(zip(shifts, as_floats(shifts.values(), "shifts").tolist(), strict=True))
+
+
+def renumber(keys: Integers) -> tuple[Integers, Integers]:
+    """The distinct keys in order, and each key's place among them."""
+    if not _is_compact(keys):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.zeros(int(keys.max(initial=0)) + 1, bool)
+    occurs[keys] = True
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
+
+
+class WeightedSum(Blocks):
+    """Σ factor·term. Keeping the factors out of the features keeps each term's counts exact."""
+
+    def __init__(self, terms: Sequence[tuple[float, Blocks]]) -> None:
+        self.terms = terms
+        self.cost = sum(term.cost for _, term in terms) + 1
+        self.symmetric = all(term.symmetric for _, term in terms)
+
+    def block(self, rows: range, columns: range) -> Floats:
+        total = np.zeros((len(rows), len(columns)))
+        for factor, term in self.terms:
+            total += factor * term.block(rows, columns)
+        return total
+
+    def diag(self, rows: range) -> Floats:
+        return sum((factor * term.diag(rows) for factor, term in self.terms), np.zeros(len(rows)))
+
+
+def weighted_sum(terms: Sequence[tuple[float, Blocks]]) -> Blocks:
+    """Σ factor·term, which is 0 for no terms."""
+    return terms[0][1] if len(terms) == 1 and terms[0][0] == 1 else WeightedSum(terms)
+
+
+class _Rows(NamedTuple):
+    offsets: NDArray[np.uint64]
+    keys: NDArray[np.uint32]
+    values: Floats
+
+
+class _Product(Blocks):
+    def __init__(self, left: _Rows, right: _Rows, holders: Integers, dtype: type) -> None:
+        from psdverify.kernels.loops.features import index
+
+        count, itemsize = len(right.offsets) - 1, np.dtype(dtype).itemsize
+        common = holders > count * itemsize // _TABLE_BYTES_PER_POSTING
+        slots = np.where(common, np.cumsum(common) - 1, -1)
+        rare = np.append(np.where(common, 0, holders), 0)
+        bounds, height = np.cumsum(rare), np.count_nonzero(common)
+        require_memory(itemsize * height * count + 12 * int(bounds[-1]), "the index of features")
+        table: NDArray[Any] = np.zeros((height, count), dtype)
+        postings = bounds, np.empty(bounds[-1], np.uint32), np.empty(bounds[-1], dtype)
+        index(tuple(right), slots, table, postings)
+        self.arrays = tuple(left), slots, table, postings
+        self.symmetric = dtype is not np.float64
+        steps = holders @ np.minimum(holders, count * itemsize / _TABLE_BYTES_PER_POSTING)
+        self.cost = 1 + float(steps) / max(count, 1) ** 2
+
+    def block(self, rows: range, columns: range) -> Floats:
+        return self._multiply(rows, columns, step=0)
+
+    def diag(self, rows: range) -> Floats:
+        return self._multiply(rows, range(rows.start, rows.start + 1), step=1).ravel()
+
+    def _multiply(self, rows: range, columns: range, step: int) -> Floats:
+        from psdverify.kernels.loops.features import multiply
+
+        out = np.empty((len(rows), len(columns)))
+        multiply(*self.arrays, rows.start, columns.start, step, out)
+        return out
+
+
+def _is_compact(keys: Integers) -> bool:
+    """Whether an array with a cell for every possible key is no burden."""
+    return int(keys.max(initial=0)) < len(keys) + 4096
+
+
+def _merge(features: Features, key_count: int | None = None) -> tuple[_Rows, Integers, float]:
+    from psdverify.kernels.loops.features import merge
+
+    keys = features.keys
+    if key_count is None:
+        keys = keys if _is_compact(keys) else renumber(keys)[1]
+        key_count = int(keys.max(initial=0)) + 1
+    starts, stops = (np.ascontiguousarray(a, np.int64) for a in (features.starts, features.stops))
+    size = int(np.minimum(stops - starts, key_count).sum() + (stops - starts).max(initial=0)) + 1
+    require_memory(12 * size, "the list of features")
+    rows = _Rows(np.zeros(len(starts) + 1, np.uint64), np.empty(size, np.uint32), np.empty(size))
+    values = np.empty(0) if features.values is None else features.values
+    holders = np.zeros(key_count, np.int64)
+    keys = np.ascontiguousarray(keys, np.uint32)
+    greatest = merge(starts, stops, keys, values, tuple(rows), holders)
+    used = int(rows.offsets[-1])
+    return _Rows(rows.offsets, rows.keys[:used], rows.values[:used]), holders, greatest
