@@ -1,0 +1,184 @@
+"""Trees of any depth as flat arrays, and the slides' tree tag. Nothing here recurses."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdverify.kernels.inputs import record_name
+
+Integers = NDArray[np.int64]
+
+# As in NLTK, a bracket after a backslash is part of a word.
+_TOKEN = re.compile(r"(?:\\[()]|[^\s()])+|[()]")
+_BARE_BRACKET = re.compile(r"(?<!\\)[()]")
+_OPEN, _CLOSE, _UNNAMED = range(3)
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The vertices of several trees in pre-order. Tree t has ``starts[t]:starts[t + 1]``."""
+
+    names: list[str]
+    labels: Integers  # Indices into ``names``.
+    depths: Integers  # 1 at a root.
+    starts: Integers
+
+    @cached_property
+    def owners(self) -> Integers:
+        """The tree of each vertex."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    @cached_property
+    def children(self) -> tuple[Integers, Integers]:
+        """``first, listed``: vertex v has the children ``listed[first[v]:first[v + 1]]``."""
+        from psdverify.kernels.loops.trees import list_children
+
+        return list_children(self.depths)
+
+    def classes(self, child_keys: Integers | None = None) -> Integers:
+        """Numbers that agree where the labels, the arities and the children's keys do.
+
+        Without keys the children's own classes count, so a class is a complete subtree.
+        """
+        from psdverify.kernels.loops.trees import classify
+
+        classes = np.empty_like(self.labels)
+        classify(
+            self.labels, *self.children, classes if child_keys is None else child_keys, classes
+        )
+        return classes
+
+
+def read_forest(trees: list[Any], name: Callable[[int], str] | None = None) -> Forest:
+    """Bracket strings, NLTK trees and Biopython trees as one forest. Errors use ``name``."""
+    name = name or (lambda index: record_name(trees, index))
+    numbers: dict[str, int] = defaultdict(
+        count(3).__next__, {"(": _OPEN, ")": _CLOSE, "": _UNNAMED}
+    )
+    lengths = [0]
+
+    def counted(tree: Any) -> list[str]:
+        tokens = _tokens(tree, lambda: name(len(lengths) - 1))
+        lengths.append(len(tokens))
+        return tokens
+
+    words = chain.from_iterable(map(counted, trees))
+    codes = np.fromiter(map(numbers.__getitem__, words), np.int64)
+    bounds = np.cumsum(lengths)
+    opens, closes = codes == _OPEN, codes == _CLOSE
+    levels = np.cumsum(opens.view(np.int8) - closes.view(np.int8))
+    # Each tree must be back at level 0 on its last token, and on no other.
+    faults = levels <= 0
+    faults[bounds[1:] - 1] = levels[bounds[1:] - 1] != 0
+    if faults.any():
+        place = int(faults.argmax())
+        index = int(np.searchsorted(bounds, place, "right")) - 1
+        raise ValueError(f"{name(index)} {_fault(int(levels[place]), trees[index])}")
+
+    begins = ~closes
+    begins[1:] &= opens[1:] | ~opens[:-1]  # The word after "(" is a label, and any other a leaf.
+    places = np.flatnonzero(begins)
+    bracketed = opens[places]
+    labels = np.maximum(codes[places + bracketed], _UNNAMED)
+    return Forest(
+        list(numbers), labels, levels[places] + ~bracketed, np.searchsorted(places, bounds)
+    )
+
+
+def tree_tag(tree: Any, ordered: bool = True) -> str:
+    """The tree in pre-order with every vertex in brackets, such as ``(A(B(C)(D))(E))``.
+
+    Two trees have the same tag exactly when they are equal. With ``ordered=False`` children are
+    sorted by their tags, so that trees which differ only in the order of children agree.
+    """
+    forest = read_forest([tree], lambda _: "tree")
+    # A space keeps a label's last backslash from escaping the bracket that follows.
+    heads = [f"({n} " if n.rstrip(" ").endswith("\\") else f"({n}" for n in forest.names]
+    labels, depths = forest.labels.tolist(), forest.depths.tolist()
+    if ordered:
+        steps = zip(labels, depths, [*depths[1:], 1], strict=True)
+        return "".join([heads[label] + ")" * (depth - after + 1) for label, depth, after in steps])
+    waiting: dict[int, list[str]] = defaultdict(list)  # Finished tags, by the depth of their root.
+    for label, depth in zip(reversed(labels), reversed(depths), strict=True):
+        waiting[depth].append(f"{heads[label]}{''.join(sorted(waiting.pop(depth + 1, ())))})")
+    return waiting[1][0]
+
+
+def bracket_tokens(text: str) -> list[str]:
+    """The brackets and words of a bracket string."""
+    if "\\" in text:
+        return _TOKEN.findall(text)
+    return text.replace("(", " ( ").replace(")", " ) ").split()
+
+
+def _tokens(tree: Any, name: Callable[[], str]) -> list[str]:
+    if isinstance(tree, str):
+        if not (tokens := bracket_tokens(tree)):
+            raise ValueError(f"{name()} is empty: a tree has a vertex at least, such as (a)")
+        return ["(", *tokens, ")"] if len(tokens) == 1 and tokens[0] not in "()" else tokens
+    if isinstance(tree, list) and hasattr(tree, "label"):
+        return _walk(tree, _nltk_vertex, name)
+    if hasattr(root := getattr(tree, "root", None), "clades"):
+        return _walk(root, _phylo_vertex, name)
+    raise TypeError(
+        f'{name()} must be a tree: a bracket string such as "(S (NP cats) (VP purr))", '
+        f"an NLTK tree or a Biopython tree, not {type(tree).__name__}"
+    )
+
+
+def _nltk_vertex(vertex: Any) -> tuple[str, Any]:
+    if isinstance(vertex, list) and hasattr(vertex, "label"):
+        return str(vertex.label()), vertex
+    return str(vertex), ()
+
+
+def _phylo_vertex(clade: Any) -> tuple[str, Any]:
+    # Newick spells a blank as an underscore.
+    return re.sub(r"\s", "_", "" if clade.name is None else str(clade.name)), clade.clades
+
+
+def _walk(root: Any, read: Callable[[Any], tuple[str, Any]], name: Callable[[], str]) -> list[str]:
+    tokens: list[str] = []
+    unvisited = [iter([root])]
+    path: dict[int, None] = {}
+    while True:
+        for vertex in unvisited[-1]:
+            label, children = read(vertex)
+            if "(" in label or ")" in label:
+                label = _BARE_BRACKET.sub(r"\\\g<0>", label)
+            if not children:
+                tokens += "(", label, ")"
+                continue
+            if id(vertex) in path:
+                raise ValueError(f"{name()} is not a tree: its vertex {label!r} contains itself")
+            tokens += "(", label
+            path[id(vertex)] = None
+            unvisited.append(iter(children))
+            break
+        else:
+            if not path:
+                return tokens
+            tokens.append(")")
+            path.popitem()
+            unvisited.pop()
+
+
+def _fault(level: int, text: str) -> str:
+    if text.rstrip().endswith(";"):
+        fault = "ends like Newick: read that with io.read_trees or Bio.Phylo"
+    elif level > 0:
+        fault = f"lacks {level} closing bracket{'s' * (level > 1)}"
+    elif (tokens := bracket_tokens(text)).count(")") > tokens.count("(") or level < 0:
+        fault = "closes a bracket that was never opened"
+    else:
+        fault = "is not one tree: a single pair of brackets must enclose it all"
+    return f"{fault}, in {text!r:.60}"
