@@ -1,0 +1,135 @@
+"""Sequences from FASTA, from one a line, or from a column of a table."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import ascii_letters
+
+from psdverify.io.sequence_tables import read_column
+from psdverify.io.text import read_text
+from psdverify.proof.files import PathLike
+
+_SEQUENCE_LETTERS = (ascii_letters + "*-.").encode()
+_FASTA_SUFFIXES = {".fasta", ".fa", ".fna", ".faa", ".fas"}
+_TABLE_SUFFIXES = {".csv", ".tsv"}
+_INDENTED_HEADER = re.compile(r"\n[ \t\ufeff]+>")
+_COMMENT = re.compile(r"\n[ \t]*[;#].*")
+_LABEL = re.compile(r"\blabel\s*=\s*([^\s,;|]+)", re.IGNORECASE)
+_FASTQ = re.compile(r"\s*@.*\n.*\n\+")
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """The records of a file, in its order. Headers may repeat."""
+
+    sequences: list[str] = field(repr=False)
+    headers: list[str] = field(repr=False)
+    _label_column: list[str] | None = field(default=None, repr=False)
+
+    @property
+    def labels(self) -> list[str] | None:
+        """A table's ``label`` column or each header's ``label=...``; None if no record has one."""
+        labels = self._label_column or [
+            found[1] if (found := _LABEL.search(header)) else "" for header in self.headers
+        ]
+        if not any(labels):
+            return None
+        if not all(labels):
+            index = labels.index("")
+            raise ValueError(
+                f"record {index + 1} ({self.headers[index]!r:.60}) has no label, "
+                "though others have: give it one"
+            )
+        return labels
+
+    def __repr__(self) -> str:
+        return f"<{len(self.sequences):,} sequences>"
+
+
+def read_fasta(path: PathLike, *, verbatim: bool = False) -> Sequences:
+    """The records of a FASTA file, in upper case unless ``verbatim``.
+
+    Titles before the first record, comments, blank lines and spaces are left out.
+    """
+    return _finish(path, _parse_fasta(path, read_text(path)), verbatim)
+
+
+def read_sequences(
+    path: PathLike, column: str | int | None = None, *, verbatim: bool = False
+) -> Sequences:
+    """The sequences of a FASTA file, of a file with one a line, or of a table's column.
+
+    ``column`` is a heading, or a number counted from 1; it is needed only where several columns
+    could be meant. Sequences are letters, and are put in upper case. With ``verbatim`` they are
+    any text, kept as it is, and only ``.csv`` and ``.tsv`` files or a ``column`` mean a table.
+    """
+    text = read_text(path)
+    suffix = Path(str(path).lower().removesuffix(".gz")).suffix
+    if not verbatim and _FASTQ.match(text):
+        raise ValueError(f"{path} is FASTQ: convert it to FASTA")
+    if verbatim:
+        is_fasta = suffix in _FASTA_SUFFIXES
+    else:
+        is_fasta = text.startswith(">") or "\n>" in text or _INDENTED_HEADER.search("\n" + text)
+    if is_fasta:
+        if column is not None:
+            raise ValueError(f"{path} is FASTA, which has no columns: leave the column out")
+        return _finish(path, _parse_fasta(path, text), verbatim)
+    if verbatim and column is None and suffix not in _TABLE_SUFFIXES:
+        sequences, names, labels = [line for line in text.split("\n") if line.strip()], None, None
+    else:
+        sequences, names, labels = read_column(path, column, verbatim)
+    headers = names or [f"record {number}" for number in range(1, len(sequences) + 1)]
+    return _finish(path, Sequences(sequences, headers, labels), verbatim)
+
+
+def _parse_fasta(path: PathLike, text: str) -> Sequences:
+    text = "\n" + text
+    if ";" in text or "#" in text:
+        text = _COMMENT.sub("", text)
+    preamble, *records = text.split("\n>")
+    if text.count(">") > len(records):
+        preamble, *records = _INDENTED_HEADER.sub("\n>", text).split("\n>")
+    if not records:
+        raise ValueError(f"{path} has no FASTA record: no line starts with '>'")
+    headers, sequences = [], []
+    for record in records:
+        header, _, lines = record.partition("\n")
+        headers.append(header.strip())
+        sequences.append("".join(lines.split()))
+    _refuse_lost_record(path, preamble, sequences)
+    return Sequences(sequences, headers)
+
+
+def _refuse_lost_record(path: PathLike, preamble: str, sequences: list[str]) -> None:
+    """A sequence whose header is missing must not pass for a title."""
+    if not preamble.strip():
+        return
+    letters = set("".join(sequences[:100]).upper()) | set("ACGTUN")
+    shortest = max(1, min(20, *map(len, sequences)))
+    for line in map(str.strip, preamble.split("\n")):
+        if len(line) >= shortest and letters.issuperset(line.upper()):
+            raise ValueError(
+                f"{path}: {line!r:.40} stands before the first header and looks like a sequence: "
+                "give it a '>' header, or start the line with ';' if it is a title"
+            )
+
+
+def _finish(path: PathLike, records: Sequences, verbatim: bool) -> Sequences:
+    if not any(records.sequences):
+        raise ValueError(f"{path} holds no sequence")
+    if verbatim:
+        return records
+    joined = "".join(records.sequences).encode()
+    if strange := joined.translate(None, _SEQUENCE_LETTERS).decode():
+        index = next(i for i, found in enumerate(records.sequences) if strange[0] in found)
+        raise ValueError(
+            f"{path}, record {index + 1} ({records.headers[index]!r:.60}) has {strange[0]!r} at "
+            f"position {records.sequences[index].index(strange[0]) + 1}, which is no letter of a "
+            "sequence: remove it, or read any text with verbatim=True (--verbatim)"
+        )
+    if not joined.isupper():
+        records.sequences[:] = map(str.upper, records.sequences)
+    return records

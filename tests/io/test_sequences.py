@@ -1,0 +1,159 @@
+import gzip
+
+import pytest
+from Bio import SeqIO
+
+from psdverify import io
+
+SEQUENCES = ["ACGTACGT", "TTGACCAN", "GGGTACCA", "CATGCATG"]
+HEADERS = ["one label=EI", "two label=N", "two label=N", "x = 1, label=-1"]
+FASTA = "".join(f">{h}\n{s}\n" for h, s in zip(HEADERS, SEQUENCES, strict=True))
+LINES = "".join(f"{s}\n" for s in SEQUENCES)
+ROWS = "".join(f"s{i},{s},{i % 2}\n" for i, s in enumerate(SEQUENCES))
+TABLE = "id,sequence,label\n" + ROWS
+PEPTIDES = "SIINFEKL\nGILGFVFTL\nNLVPMVATV\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="data.txt"):
+        data = text.encode()
+        (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("read", [io.read_fasta, io.read_sequences])
+@pytest.mark.parametrize(
+    "text",
+    [
+        FASTA,
+        FASTA.rstrip(),
+        FASTA.replace("\n", "\r\n"),
+        FASTA.replace("\n", "\r"),
+        FASTA.replace("\n", "  \n\n"),
+        FASTA.replace(">", "> "),
+        FASTA.replace(">", "  >"),
+        FASTA.replace("ACGTACGT", "acgt\nAC gt"),
+        FASTA.replace("ACGTACGT", "ACGT\n; a remark\nACGT"),
+        FASTA.replace(">", "\ufeff>"),
+        "My windows, 5' -> 3'\n\n" + FASTA,
+        "Sequences\n" + FASTA,
+        "; >not a record\n# nor this\n" + FASTA,
+    ],
+)
+def test_fasta_as_people_save_it(saved, read, text):
+    records = read(saved(text))
+    assert (records.sequences, records.headers) == (SEQUENCES, HEADERS)
+    assert records.labels == ["EI", "N", "N", "-1"]
+
+
+def test_gzip_and_an_empty_record(saved):
+    records = io.read_sequences(saved(">a\n>b\nAC\n", "x.fa.gz"))
+    assert (records.sequences, records.labels) == (["", "AC"], None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINES,
+        LINES.lower(),
+        "\ufeff" + LINES.replace("\n", " \r\n\r\n"),
+        "Sequence\n" + LINES,
+        "DNA\n" + LINES,
+        "window\n" + LINES,
+        "My windows, second try\n\n" + LINES,
+        "My sequences\nseq\n" + LINES,
+        TABLE,
+        TABLE.upper(),
+        TABLE.replace(",", ";"),
+        TABLE.replace(",", "\t"),
+        TABLE.replace(",", " "),
+        TABLE.replace("\n", ",\n"),
+        TABLE.replace("sequence", "window"),
+        TABLE.replace("id,sequence", "protein,window"),
+        TABLE.replace("s2", "id,sequence,label\ns2"),
+        "Sequences,,\n,,\n" + TABLE,
+        "Exported,2024-01-01\n" + TABLE,
+        ROWS,
+        "A title\n" + ROWS,
+        LINES.replace("\n", ",EI\n"),
+        LINES.replace("\n", ",DNA\n"),
+    ],
+)
+def test_lines_and_tables_as_people_save_them(saved, text):
+    assert io.read_sequences(saved(text)).sequences == SEQUENCES
+
+
+def test_a_table_gives_names_and_labels(saved):
+    records = io.read_sequences(saved(TABLE))
+    assert (records.headers, records.labels) == (["s0", "s1", "s2", "s3"], ["0", "1", "0", "1"])
+    assert io.read_sequences(saved("\n" + LINES)).headers[:2] == ["record 1", "record 2"]
+
+
+@pytest.mark.parametrize("column", ["REVERSE", 2])
+def test_a_chosen_column(saved, column):
+    path = saved("forward,reverse\nAACC,GGTT\nACCC,GGGT\n")
+    assert io.read_sequences(path, column).sequences == ["GGTT", "GGGT"]
+
+
+def test_no_first_record_passes_for_a_heading(saved):
+    assert io.read_sequences(saved(PEPTIDES)).sequences == PEPTIDES.split()
+    assert io.read_sequences(saved("RYSWKMBD\n" + LINES)).sequences == ["RYSWKMBD", *SEQUENCES]
+    assert io.read_sequences(saved("cat\ncart\ntext\n")).sequences == ["CAT", "CART", "TEXT"]
+    assert io.read_sequences(saved("dog\ncat\ntag\n")).sequences == ["DOG", "CAT", "TAG"]
+    assert io.read_sequences(saved("horse\ndog\ncat\n")).sequences == ["HORSE", "DOG", "CAT"]
+    assert io.read_sequences(saved("ACGT")).sequences == ["ACGT"]
+    assert io.read_sequences(saved("epitope\n" + PEPTIDES), "epitope").sequences == PEPTIDES.split()
+
+
+def test_verbatim_keeps_any_text(saved):
+    lines = ["the cat, it sat", "> Größe", "# 0101"]
+    assert io.read_sequences(saved("\n".join(lines)), verbatim=True).sequences == lines
+    table = saved('text,y\n"a, b",1\nc d,0\n', "x.csv")
+    assert io.read_sequences(table, verbatim=True).sequences == ["a, b", "c d"]
+    assert io.read_fasta(saved(">a\nac(G)\n"), verbatim=True).sequences == ["ac(G)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "message"),
+    [
+        ("", None, "no sequence"),
+        (">a\n", None, "no sequence"),
+        ("id,sequence\n", None, "no sequence"),
+        ("ACGTACGT\n" + FASTA, None, "before the first header"),
+        (FASTA.rstrip() + FASTA, None, "record 4 .* '>' at position 9"),
+        (FASTA + "Total: 4\n", None, "record 4 .* ':'"),
+        (FASTA, "id", "no columns"),
+        ("@read\nACGT\n+\nIIII\n", None, "FASTQ"),
+        ("ACGT1CGT\n" + LINES, None, "record 1 .* '1' at position 5"),
+        (TABLE.replace(SEQUENCES[0], ""), None, "line 2 has no sequence"),
+        (ROWS.replace(SEQUENCES[0], ""), None, "line 1 has no sequence"),
+        (TABLE.replace("s1", "s,b"), None, "line 3 has 4 cells"),
+        (TABLE, "window", "no column 'window'.*sequence"),
+        (TABLE, 4, "no column 4"),
+        (TABLE, 0, "at least 1"),
+        ("AACC,GGTT\nACCC,GGGT\n", None, "--column"),
+        ("seq,rc_seq\nAACC,GGTT\n", None, "columns 1 .* and 2"),
+        ("epitope\n" + PEPTIDES, None, "heading or a sequence"),
+        ("the cat sat\nthe dog ran\n", None, "--verbatim"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_named(saved, text, column, message):
+    with pytest.raises(ValueError, match=message):
+        io.read_sequences(saved(text), column)
+
+
+def test_a_missing_label_is_named(saved):
+    with pytest.raises(ValueError, match=r"record 2 .* no label"):
+        _ = io.read_fasta(saved(">a label=1\nAC\n>b\nGT\n")).labels
+
+
+def test_real_files_agree_with_biopython(real_data):
+    paths = list(real_data.glob("*.fasta"))
+    assert paths
+    for path in paths:
+        expected = [(r.description.strip(), str(r.seq).upper()) for r in SeqIO.parse(path, "fasta")]
+        records = io.read_sequences(path)
+        assert list(zip(records.headers, records.sequences, strict=True)) == expected
