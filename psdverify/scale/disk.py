@@ -1,0 +1,120 @@
+"""Streams a Gram matrix to disk in bounded memory, and resumes after an interruption."""
+
+from __future__ import annotations
+
+import glob
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from psdverify.io.gram_files import Layout, gram_format
+from psdverify.kernels.base import Kernel
+from psdverify.proof.files import PathLike, atomic_path
+from psdverify.scale.fingerprint import fingerprint
+from psdverify.scale.job import Job
+from psdverify.scale.partial import PartialMatrix
+from psdverify.scale.schedulers import computed_blocks, connected
+
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Streamed:
+    """The matrix's shape, its number of blocks, and how many an earlier run had left."""
+
+    shape: tuple[int, int]
+    blocks: int
+    resumed_blocks: int
+
+
+def stream_gram(
+    kernel: Kernel,
+    X: Iterable[Any],
+    Y: Iterable[Any] | None = None,
+    *,
+    path: PathLike,
+    format: str | None = None,
+    names: Sequence[str] | None = None,
+    column_names: Sequence[str] | None = None,
+    labels: Sequence[Any] | None = None,
+    scheduler: Any = "threads",
+    block_size: int | None = None,
+    progress: Progress | None = None,
+) -> Streamed:
+    """Write ``kernel(X, Y)`` to ``path`` as ``io.write_gram`` would, a block at a time.
+
+    Until the end ``path`` is untouched, and the blocks gather in ``<path>.<hash>.partial``, from
+    which the same call resumes. ``scheduler`` is "threads", "processes", a Dask client or a Dask
+    scheduler's address. ``progress(done, total)`` is called with counts of blocks.
+    """
+    job = Job(kernel, X, Y, block_size)
+    layout = Layout.plan(gram_format(path, format), job.shape, names, column_names, labels)
+    total, resumed = len(job.blocks()), 0
+    target = Path(path).resolve()
+    with atomic_path(path) as scratch, connected(scheduler) as client:
+        if total == 0:
+            layout.write(scratch, [np.empty(job.shape)])
+        else:
+            with _partial_matrix(target, job) as partial:
+                resumed = len(partial.done)
+                _fill(partial, job, client, progress or (lambda done, total: None))
+                if layout.format == "npy":
+                    partial.become(scratch)
+                else:
+                    layout.write(scratch, partial.strips())
+    # This job's partial file, and those of abandoned jobs with the same output.
+    for leftover in target.parent.glob(f"{glob.escape(target.name)}.{'[0-9a-f]' * 32}.partial"):
+        leftover.unlink(missing_ok=True)
+    return Streamed(job.shape, total, resumed)
+
+
+@contextmanager
+def _partial_matrix(target: Path, job: Job) -> Iterator[PartialMatrix]:
+    identity = fingerprint(job)
+    path = target.with_name(f"{target.name}.{identity or uuid4().hex}.partial")
+    partial = PartialMatrix(path, job.shape, len(job.blocks()))
+    try:
+        yield partial
+    finally:
+        partial.close()
+        if identity is None or not partial.done:  # Nothing could resume from it.
+            path.unlink(missing_ok=True)
+
+
+def _fill(partial: PartialMatrix, job: Job, client: Any, progress: Progress) -> None:
+    """Compute the missing blocks while one thread writes and another waits for the disk."""
+    blocks = job.blocks()
+    missing = {n: pieces for n, pieces in enumerate(blocks) if n not in partial.done}
+    done = len(blocks) - len(missing)
+    progress(done, len(blocks))
+    writing: Future[None] | None = None
+    flushing: Future[None] | None = None
+    try:
+        with (
+            ThreadPoolExecutor(1) as flusher,
+            ThreadPoolExecutor(1) as writer,
+            closing(computed_blocks(job.kernel, missing, client)) as results,
+        ):
+            for number, values in results:
+                if writing:
+                    writing.result()
+                down, across = blocks[number]
+                mirrored = job.is_mirrored(down, across)
+                writing = writer.submit(
+                    partial.write, number, down.start, across.start, values, mirrored
+                )
+                if flushing is None or flushing.done():
+                    if flushing:
+                        flushing.result()
+                    flushing = flusher.submit(partial.commit)
+                progress(done := done + 1, len(blocks))
+        for last in filter(None, (writing, flushing)):
+            last.result()
+    finally:
+        partial.commit()

@@ -1,0 +1,94 @@
+"""A Gram matrix cut into blocks, each of which is one ordinary call of the kernel."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Floats
+from psdverify.kernels.inputs import Inputs, as_inputs, record_name
+from psdverify.theory.numbers import whole_number
+
+#: How a kernel's errors point to an input; the groups are X or Y, and the index.
+RECORD = re.compile(r"record \d+ \(([XY])\[(\d+)\]\)")
+
+_BLOCK_NANOSECONDS = 1e9
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 32, 2000
+
+
+class Piece(NamedTuple):
+    """Consecutive inputs, and the name and index in the user's list of the first of them."""
+
+    inputs: list[Any]
+    argument: str
+    start: int
+
+    @property
+    def span(self) -> slice:
+        """Where these inputs stand."""
+        return slice(self.start, self.start + len(self.inputs))
+
+
+class Job:
+    """The matrix of X by Y, or the symmetric one of X, after a check of the whole input."""
+
+    def __init__(
+        self, kernel: Kernel, X: Iterable[Any], Y: Iterable[Any] | None, block_size: int | None
+    ) -> None:
+        if not isinstance(kernel, Kernel):
+            raise TypeError(f"kernel must be a psdverify kernel, not {kernel!r:.40}")
+        self.kernel = deepcopy(kernel)  # A later set_params must not change half of the blocks.
+        self.symmetric = Y is None or Y is X
+        rows = as_inputs(X, "X")
+        columns = rows if self.symmetric else as_inputs(Y, "Y")
+        self.shape = len(rows), len(columns)
+        self.inputs = Inputs(rows) if self.symmetric else Inputs(rows + columns, len(rows))
+        # No block by itself would notice that lengths differ, or see the whole alphabet.
+        cost = self.kernel._prepare(self.inputs).cost if 0 not in self.shape else 1.0
+        if block_size is None:
+            side = int(math.sqrt(_BLOCK_NANOSECONDS / max(cost, 1.0)))
+            block_size = min(max(side, _SMALLEST_BLOCK), _LARGEST_BLOCK)
+        self.block_size = whole_number(block_size, "block_size")
+        self.down = _cut(rows, "X", self.block_size)
+        self.across = self.down if self.symmetric else _cut(columns, "Y", self.block_size)
+
+    def blocks(self) -> list[tuple[Piece, Piece]]:
+        """The blocks to compute, row by row: all, or the lower triangle of a symmetric matrix."""
+        return [
+            (down, across)
+            for index, down in enumerate(self.down)
+            for across in (self.across[: index + 1] if self.symmetric else self.across)
+        ]
+
+    def is_mirrored(self, down: Piece, across: Piece) -> bool:
+        """Whether this block also stands, transposed, on the other side of the diagonal."""
+        return self.symmetric and down.start != across.start
+
+
+def compute_block(kernel: Kernel, down: Piece, across: Piece) -> Floats:
+    """One block of the matrix."""
+    symmetric = down.argument == across.argument
+    if symmetric and down.start < across.start:
+        # As in memory, the upper triangle mirrors the lower one bit for bit.
+        return compute_block(kernel, across, down).T
+    try:
+        if symmetric and down.start == across.start:
+            return kernel(down.inputs)
+        return kernel(down.inputs, across.inputs)
+    except ValueError as error:
+
+        def in_whole(found: re.Match[str]) -> str:
+            piece = down if found[1] == "X" else across
+            whole = Inputs([], 0 if piece.argument == "Y" else None)
+            return record_name(whole, piece.start + int(found[2]))
+
+        error.args = (RECORD.sub(in_whole, str(error)),)
+        raise
+
+
+def _cut(inputs: list[Any], argument: str, size: int) -> list[Piece]:
+    return [Piece(inputs[at : at + size], argument, at) for at in range(0, len(inputs), size)]
