@@ -1,0 +1,197 @@
+"""``psdverify gram``: from a file of sequences, trees or graphs to a file of kernel values."""
+
+from __future__ import annotations
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from psdverify import io, profiles, scale
+from psdverify.cli.kernel_options import KERNELS, KernelOptions, build_kernel, takes_kernel_options
+from psdverify.cli.output import JsonFlag, emit
+from psdverify.cli.weight_options import (
+    Length,
+    Positions,
+    Shifts,
+    WeightsOption,
+    weights_from_options,
+)
+
+_QUIET_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class _Records:
+    path: Path
+    inputs: list[Any]
+    names: list[str]
+    labels: Callable[[], list[str] | None] = lambda: None
+
+
+@takes_kernel_options
+def gram(
+    file: Annotated[Path, typer.Argument(help="Sequences, trees or graphs: one row for each.")],
+    against: Annotated[
+        Path | None, typer.Argument(help="A second file, which gives the columns.")
+    ] = None,
+    *,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .npy, .csv, .tsv or .libsvm file.")
+    ],
+    format: Annotated[
+        str | None, typer.Option(help="npy, csv, tsv or libsvm, whatever the suffix.")
+    ] = None,
+    normalize: Annotated[
+        bool, typer.Option("--normalize", help="Divide by √(k(x, x) k(y, y)).")
+    ] = False,
+    column: Annotated[
+        str | None, typer.Option(help="The heading or number of the column of sequences.")
+    ] = None,
+    verbatim: Annotated[
+        bool, typer.Option("--verbatim", help="Read any text, and keep its letter case.")
+    ] = False,
+    names: Annotated[bool, typer.Option(help="Name the rows and columns of CSV and TSV.")] = True,
+    labels: Annotated[
+        Path | None, typer.Option(help="For LIBSVM: a file with each row's label, one a line.")
+    ] = None,
+    weights: WeightsOption = None,
+    length: Length = None,
+    positions: Positions = None,
+    shifts: Shifts = None,
+    allow_indefinite: Annotated[
+        bool, typer.Option("--allow-indefinite", help="Compute a kernel that is proved not PSD.")
+    ] = False,
+    scheduler: Annotated[
+        str, typer.Option(help="threads, processes, or the address of a Dask scheduler.")
+    ] = "threads",
+    block_size: Annotated[
+        int | None, typer.Option(help="Rows and columns of a block. By default from its cost.")
+    ] = None,
+    as_json: JsonFlag = False,
+    options: KernelOptions,
+) -> int:
+    """Write a Gram matrix, in bounded memory. Run it again to resume an interrupted run."""
+    from psdverify.io.gram_files import gram_format
+
+    format = gram_format(output, format)
+    if labels is not None and format != "libsvm":
+        raise ValueError(f"--labels is for LIBSVM output, and {output} is {format}")
+    _refuse_overwriting(output, [file, against, weights, labels, options.table])
+    rows = _read(file, options.name, column, verbatim)
+    columns = rows if against is None else _read(against, options.name, column, verbatim)
+    is_profile = (positions or "").partition(":")[0].lower() in profiles.POSITION_PROFILES
+    if is_profile and length is None and KERNELS[options.name][1] == "strings":
+        length = max(map(len, rows.inputs + columns.inputs))
+    stated = weights_from_options(weights, length, positions, shifts)
+    kernel = build_kernel(options, stated, allow_indefinite)
+    if stated.length and not hasattr(kernel, "positions"):
+        raise ValueError(f"--kernel {options.name} has no use for --length or --positions here")
+    numbers, classes = _numeric_labels(rows, columns, labels) if format == "libsvm" else (None, {})
+    with _errors_with_headers(rows, columns), _progress_bar() as progress:
+        result = scale.stream_gram(
+            kernel.normalized() if normalize else kernel,
+            rows.inputs,
+            None if against is None else columns.inputs,
+            path=output,
+            format=format,
+            names=rows.names if names else None,
+            column_names=columns.names if names else None,
+            labels=numbers,
+            scheduler=scheduler,
+            block_size=block_size,
+            progress=progress,
+        )
+    facts = {"status": "done", "output": str(output), "format": format, **vars(result)}
+    text = f"Wrote a {result.shape[0]:,} by {result.shape[1]:,} matrix to {output}."
+    if result.resumed_blocks:
+        text += f" An earlier run had left {result.resumed_blocks} of its {result.blocks} blocks."
+    if classes:
+        facts["classes"] = classes
+        text += f" Labels: {', '.join(f'{name} is {n}' for name, n in classes.items())}."
+    elif format == "libsvm" and numbers is None:
+        text += " Every label is 0: give them with --labels."
+    emit(as_json, facts, text)
+    return 0
+
+
+def _refuse_overwriting(output: Path, sources: list[Any]) -> None:
+    for source in map(Path, filter(None, sources)):
+        if output.exists() and source.exists() and output.samefile(source):
+            raise ValueError(f"the output would overwrite the input {source}: choose another name")
+
+
+def _read(path: Path, kernel: str, column: str | None, verbatim: bool) -> _Records:
+    if (kind := KERNELS[kernel][1]) == "strings":
+        which = int(column) if column and column.isdecimal() else column
+        records = io.read_sequences(path, which, verbatim=verbatim)
+        return _Records(path, records.sequences, records.headers, lambda: records.labels)
+    if column is not None or verbatim:
+        raise ValueError(f"--column and --verbatim are for sequences, and {kernel} compares {kind}")
+    inputs = list(io.read_trees(path) if kind == "trees" else io.read_graphs(path))
+    return _Records(path, inputs, [f"record {n}" for n in range(1, len(inputs) + 1)])
+
+
+def _numeric_labels(
+    rows: _Records, columns: _Records, file: Path | None
+) -> tuple[list[Any] | None, dict[str, int]]:
+    """Each row's label, and the number given to each class if the labels are names."""
+    labels = rows.labels() if file is None else io.read_sequences(file, verbatim=True).sequences
+    if labels is None:
+        return None, {}
+    labels = [label.strip() for label in labels]
+    if all(re.fullmatch(r"[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?", label) for label in labels):
+        return labels, {}
+    # The training set's classes come first, so that a test file gets the same numbers.
+    trained = sorted(set(columns.labels() or ()) if file is None else ())
+    order = dict.fromkeys([*trained, *sorted(set(labels))])
+    classes = {name: number for number, name in enumerate(order, 1)}
+    return [classes[label] for label in labels], classes
+
+
+@contextmanager
+def _errors_with_headers(rows: _Records, columns: _Records) -> Iterator[None]:
+    """Restates a kernel's errors in terms of the files and the options."""
+    from psdverify.scale.job import RECORD
+
+    def in_file(found: re.Match[str]) -> str:
+        records, index = rows if found[1] == "X" else columns, int(found[2])
+        number, name = f"record {index + 1}", records.names[index]
+        return f"{number} of {records.path}" + ("" if name == number else f" ({name!r:.60})")
+
+    try:
+        yield
+    except ValueError as error:
+        text = str(error).replace('align="left"', "--align left")
+        text = text.replace("allow_indefinite=True", "--allow-indefinite")
+        raise ValueError(RECORD.sub(in_file, text)) from None
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Shows progress on standard error once a run proves long."""
+    started, bar = time.monotonic(), None
+
+    def show(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and done < total and time.monotonic() - started > _QUIET_SECONDS:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(file=sys.stderr), redirect_stdout=False)
+            bar.add_task("Blocks", total=total, completed=done)
+            bar.start()
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done)
+
+    try:
+        yield show
+    finally:
+        if bar is not None:
+            bar.stop()
