@@ -120,15 +120,24 @@ def bracket_tokens(text: str) -> list[str]:
     return text.replace("(", " ( ").replace(")", " ) ").split()
 
 
+def is_tree_object(value: Any) -> bool:
+    """Whether this is an NLTK tree, or a Biopython tree or clade."""
+    return _is_nltk(value) or hasattr(getattr(value, "root", None), "clades")
+
+
+def _is_nltk(value: Any) -> bool:
+    return isinstance(value, list) and hasattr(value, "label")
+
+
 def _tokens(tree: Any, name: Callable[[], str]) -> list[str]:
     if isinstance(tree, str):
         if not (tokens := bracket_tokens(tree)):
             raise ValueError(f"{name()} is empty: a tree has a vertex at least, such as (a)")
         return ["(", *tokens, ")"] if len(tokens) == 1 and tokens[0] not in "()" else tokens
-    if isinstance(tree, list) and hasattr(tree, "label"):
+    if _is_nltk(tree):
         return _walk(tree, _nltk_vertex, name)
-    if hasattr(root := getattr(tree, "root", None), "clades"):
-        return _walk(root, _phylo_vertex, name)
+    if is_tree_object(tree):
+        return _walk(tree.root, _phylo_vertex, name)
     raise TypeError(
         f'{name()} must be a tree: a bracket string such as "(S (NP cats) (VP purr))", '
         f"an NLTK tree or a Biopython tree, not {type(tree).__name__}"
@@ -136,7 +145,7 @@ def _tokens(tree: Any, name: Callable[[], str]) -> list[str]:
 
 
 def _nltk_vertex(vertex: Any) -> tuple[str, Any]:
-    if isinstance(vertex, list) and hasattr(vertex, "label"):
+    if _is_nltk(vertex):
         return str(vertex.label()), vertex
     return str(vertex), ()
 

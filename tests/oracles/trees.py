@@ -77,3 +77,11 @@ def shifted_subtree(x, y, by="depth", positions=None, shifts=None):
         for (u, i), (v, j) in product(placed(x), placed(y))
         if abs(i - j) in shifts and u == v
     )
+
+
+def convolution(x, y, parts, bases):
+    """Haussler's sum over pairs of decompositions."""
+    return sum(
+        prod(base(a, b) for base, a, b in zip(bases, ours, theirs, strict=True))
+        for ours, theirs in product(parts(x), parts(y))
+    )
