@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+
+from psdverify.linalg.cholesky import slack
+from psdverify.proof.verdict import Verdict
 from psdverify.theory.formula import Alphabet, Formula
+from psdverify.theory.kernel_verdicts import verify_formula
 
 
 class NotPSDError(ValueError):
@@ -11,3 +18,42 @@ class NotPSDError(ValueError):
 
 def refuse_indefinite(formula: Formula, length: int | None, alphabet: Alphabet | None) -> None:
     """Raise ``NotPSDError`` if the formula is refuted on inputs of this length and alphabet."""
+    if length != 0 and alphabet != () and (complaint := _complaint(formula, length, alphabet)):
+        raise NotPSDError(complaint)
+
+
+@lru_cache(maxsize=64)
+def _complaint(formula: Formula, length: int | None, alphabet: Alphabet | None) -> str | None:
+    weights = formula.weights
+    if formula.parameters.get("table"):
+        formula = _forgiving_rounding(formula)
+    elif weights and not weights.active_shifts and weights.first_negative_position() is None:
+        return None  # A diagonal C, for which SciPy need not load.
+    verdict = verify_formula(formula, length, alphabet)
+    if verdict.status != "not_psd":
+        return None
+    return (
+        f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(formula, verdict)}, "
+        "or pass allow_indefinite=True to compute it anyway."
+    )
+
+
+def _forgiving_rounding(formula: Formula) -> Formula:
+    """A singular table that was computed in floats, such as F @ F.T, is indefinite by rounding."""
+    table = formula.parameters["table"]
+    raised = 1 + 8 * Fraction(slack(len(table)))
+    rows = tuple((*row[:i], row[i] * raised, *row[i + 1 :]) for i, row in enumerate(table))
+    return replace(formula, parameters={**formula.parameters, "table": rows})
+
+
+def _cure(formula: Formula, verdict: Verdict) -> str:
+    margin = "" if verdict.margin is None else f"Margin: {verdict.margin}. "
+    if formula.name == "CodonImproved":
+        confine = "" if formula.parameters["confined"] else "confined=True and "
+        return f"{margin}Use {confine}a shift weight that verify() proves"
+    if verdict.margin is not None:
+        how = "repair" if verdict.margin.upper > 0 else "repair, told to raise the positions,"
+        return f"{margin}Scale the shift weights down, or let psdverify.{how} choose the weights"
+    if formula.weights and formula.weights.first_negative_position() is not None:
+        return "Use position weights ≥ 0"
+    return "Use a PSD table (psdverify.nearest_psd finds one)"

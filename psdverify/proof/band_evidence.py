@@ -30,6 +30,11 @@ class Matrix:
     offsets: Sequence[int]
     entry: Callable[[int, int], Fraction | int]
 
+    def total(self) -> Fraction | int:
+        """1ᵀA1."""
+        places = ((i, offset) for offset in (0, *self.offsets) for i in range(self.size - offset))
+        return sum(self.entry(i, offset) * (2 if offset else 1) for i, offset in places)
+
 
 def check_band(matrix: Matrix, status: Status, evidence: Json) -> str:
     """Why the matrix has this status; raises ``ProofError`` if the evidence does not show it."""

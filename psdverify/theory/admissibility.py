@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 
 from psdverify.linalg.band import Vector
@@ -65,26 +65,24 @@ def margin_if_any(weights: Weights) -> Margin | None:
     return margin(weights)
 
 
-def failing_length(
-    weights: Weights, refute: Callable[[Weights], Decision] = decide_weights
-) -> tuple[int, Vector] | None:
-    """For weights that fail at some length: a short such length, and a negative vector there."""
-    length = 2 * min(weights.active_shifts)
-    while length <= _MAX_WITNESS_LENGTH:
-        if (decision := refute(weights.at_length(length))).status == "not_psd":
-            vector = decision.vector()
-            return max(vector) + 1, vector
-        length *= 2
-    return None
-
-
-def _witness(weights: Weights, decision: Decision) -> Witness | None:
-    found = (weights.length, decision.vector()) if weights.length else failing_length(weights)
-    if found is None:
+def negative_vector(weights: Weights, refutation: Decision) -> tuple[Vector, Fraction, int] | None:
+    """v, vᵀCv and the length. Weights for every length take a short length at which they fail."""
+    length = weights.length
+    if length is None:
+        trial = 2 * min(weights.active_shifts)
+        while trial <= _MAX_WITNESS_LENGTH and length is None:
+            if (refutation := decide_weights(weights.at_length(trial))).status == "not_psd":
+                length = max(refutation.vector()) + 1
+            trial *= 2
+    if length is None:
         return None
-    length, vector = found
-    form = CoefficientMatrix(weights.at_length(length)).form(vector)
-    return mutation_witness(vector, form, length)
+    vector = refutation.vector()
+    return vector, CoefficientMatrix(weights.at_length(length)).form(vector), length
+
+
+def _witness(weights: Weights, refutation: Decision) -> Witness | None:
+    found = negative_vector(weights, refutation)
+    return mutation_witness(*found) if found else None
 
 
 def _where_it_fails(matrix: CoefficientMatrix, index: int) -> str:

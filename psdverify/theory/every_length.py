@@ -35,10 +35,9 @@ def decide_every_length(shifts: Mapping[int, Fraction]) -> Decision:
     cosine = fmpq(round(math.cos(angle) * 2**52), 2**52)
     if least < 1e-12 and _in_cosine(cosines)(cosine) < 0:
         return _refutation(shifts, cosine)
-    if least > 0 and size == 1 and (factor := _float_factor(rounded, least / 2)):
-        if proof := _proof(fmpq_poly([1]), symbol, factor):
-            return proof
-    return _decide_by_roots(shifts, cosines, symbol)
+    factor = _float_factor(rounded, least / 2) if least > 0 and size == 1 else None
+    proof = _proof(fmpq_poly([1]), symbol, factor) if factor else None
+    return proof or _decide_by_roots(shifts, cosines, symbol)
 
 
 def every_length_factor(shifts: Mapping[int, Fraction]) -> Bracket:
@@ -134,9 +133,10 @@ def _decide_by_roots(
             for point in (1, -1, *((a + b) / 2 for a, b in pairwise(inside))):
                 if in_cosine(point) < 0:
                     return _refutation(shifts, fmpq(point))
-            if not inside and lowered[0] > 0:
-                if proof := _proof(common, rest, _factor_from_roots(roots, lowered[0])):
-                    return proof
+            if inside or lowered[0] <= 0:
+                continue
+            if proof := _proof(common, rest, _factor_from_roots(roots, lowered[0])):
+                return proof
     return Decision(
         "undecided",
         "1 + 2Σ w̄ₛ cos sθ comes too close to 0 to settle within the work limit: give a length",
