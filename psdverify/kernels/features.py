@@ -121,6 +121,13 @@ def renumber(keys: Integers) -> tuple[Integers, Integers]:
     return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
 
 
+def pair_count(inputs: list[Any]) -> int:
+    """The number of values that the Gram matrix of these prepared inputs needs."""
+    if (rows := getattr(inputs, "first_column", None)) is None:
+        return len(inputs) * (len(inputs) + 1) // 2
+    return int(rows * (len(inputs) - rows))
+
+
 class WeightedSum(Blocks):
     """Σ factor·term. Keeping the factors out of the features keeps each term's counts exact."""
 

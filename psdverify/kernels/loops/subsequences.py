@@ -1,0 +1,134 @@
+"""Sums over common subsequences: pair by pair, or from each string's own list of words."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from psdverify.runtime import compiled
+
+
+@compiled()
+def sum_matches(
+    xs: Any, ys: Any, decay: Any, band: Any, tails: Any, runs: Any, totals: Any
+) -> None:
+    """Add to totals[n] the weight of the common subsequences of length n + 1.
+
+    The last axis holds independent pairs of strings. ``band`` is C as position weights, offsets
+    j − i and their shift weights; with no offsets every pair of starts weighs 1. Run as plain
+    Python on arrays of objects, this gives exact values and polynomials.
+
+    Before row i, tails[n, j] sums the matches of length n that start after x[i] and from y[j] on,
+    each decayed from there. It comes as 1 for n = 0, and as 0 otherwise.
+    """
+    main, offsets, ratios = band
+    width, lanes = ys.shape
+    square, nothing = decay * decay, decay * 0
+    for i in range(len(xs) - 1, -1, -1):
+        for n in range(len(totals) - 1, -1, -1):
+            for d in range(len(offsets)):
+                j = i + offsets[d]
+                if 0 <= j < width:
+                    weight = ratios[d] * main[min(i, j)] * square
+                    for lane in range(lanes):
+                        if xs[i, lane] == ys[j, lane]:
+                            totals[n, lane] += weight * tails[n, j + 1, lane]
+            if n + 1 == len(totals):
+                for j in range(0 if len(offsets) else width):
+                    for lane in range(lanes):
+                        tail = tails[n, j + 1, lane]
+                        totals[n, lane] += square * tail if xs[i, lane] == ys[j, lane] else nothing
+                continue
+            for lane in range(lanes):
+                runs[0, lane] = runs[1, lane] = nothing
+            for j in range(width - 1, -1, -1):
+                for lane in range(lanes):
+                    tail = tails[n, j + 1, lane]
+                    here = square * tail if xs[i, lane] == ys[j, lane] else nothing
+                    run = here + decay * runs[0, lane]
+                    runs[0, lane] = run
+                    runs[1, lane] += here
+                    tails[n + 1, j, lane] = run + decay * tails[n + 1, j, lane]
+            for lane in range(0 if len(offsets) else lanes):
+                totals[n, lane] += runs[1, lane]
+
+
+@compiled()
+def count_letters(codes: Any, offsets: Any, letters: int, counts: Any) -> None:
+    """The number of distinct letters in each string."""
+    last_seen = np.full(letters, -1)
+    for s in range(len(counts)):
+        for place in range(offsets[s], offsets[s + 1]):
+            counts[s] += last_seen[codes[place]] != s
+            last_seen[codes[place]] = s
+
+
+@compiled()
+def list_words(codes: Any, offsets: Any, letters: int, length: int, decay: float, out: Any) -> None:
+    """List each string's subsequences of this length, with Σ decay^span, in the order of words.
+
+    If ``places`` has room, a word is listed apart for each position at which it starts.
+    Words are indexed by the string's own letters, so a rare letter slows only its own string.
+    """
+    stops, keys, values, places = out
+    rank, size = np.zeros(letters, np.int64), 0
+    for s in range(len(stops)):
+        start, stop = offsets[s], offsets[s + 1]
+        own = _rank_letters(codes[start:stop], rank)
+        q = len(own)
+        if stop - start < length:
+            stops[s] = size
+            continue
+        # Words of length n take the q**n cells from firsts[n] on.
+        firsts = np.zeros(length + 1, np.int64)
+        for n in range(length):
+            firsts[n + 1] = firsts[n] * q + 1
+        tails, names = np.zeros(firsts[length]), np.zeros(firsts[length], np.int64)
+        tails[0] = 1.0
+        for cell in range(1, len(names)):
+            names[cell] = names[(cell - 1) // q] * letters + own[(cell - 1) % q]
+        top, lead = firsts[length - 1], letters ** (length - 1)
+        longest, count = tails[top:], len(tails) - top
+        sums = np.zeros((0 if len(places) else q, count))
+        for place in range(stop - 1, start - 1, -1):
+            letter = rank[codes[place]]
+            if len(places):
+                for u in range(count):
+                    if longest[u] != 0:
+                        keys[size] = own[letter] * lead + names[top + u]
+                        values[size], places[size] = decay * longest[u], place - start + 1
+                        size += 1
+            else:
+                for u in range(count):
+                    sums[letter, u] += decay * longest[u]
+            for n in range(length - 1, 0, -1):
+                level, shorter = tails[firsts[n] : firsts[n + 1]], tails[firsts[n - 1] : firsts[n]]
+                for u in range(len(level)):
+                    level[u] *= decay
+                led = level[letter * len(shorter) :]
+                for u in range(len(shorter)):
+                    led[u] += decay * shorter[u]
+        for letter in range(len(sums)):
+            for u in range(count):
+                if sums[letter, u] != 0:
+                    keys[size], values[size] = own[letter] * lead + names[top + u], sums[letter, u]
+                    size += 1
+        stops[s] = size
+
+
+@compiled()
+def _rank_letters(string: Any, rank: Any) -> Any:
+    """The string's distinct letters in order, with each one's place written to ``rank``."""
+    own, count = np.empty(len(string), np.int64), 0
+    for letter in string:
+        if rank[letter] < count and own[rank[letter]] == letter:
+            continue
+        place = count
+        while place and own[place - 1] > letter:
+            own[place] = own[place - 1]
+            rank[own[place]] = place
+            place -= 1
+        own[place], rank[letter] = letter, place
+        count += 1
+    return own[:count]

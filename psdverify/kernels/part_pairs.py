@@ -1,0 +1,172 @@
+"""Sums of any kernel over pairs of parts: Φ(C⊗G)Φᵀ, where G is the parts' own Gram matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.features import (
+    Features,
+    Integers,
+    coupled_product,
+    pair_count,
+    position_weights,
+    renumber,
+    shift_weights,
+    weighted_sum,
+)
+from psdverify.theory.weights import Weights
+
+_MOST_TABULATED = 2**23  # Entries of G, and of C⊗G on the parts that occur.
+_CHUNK = 512
+
+
+def number_keys(keys: list[Any]) -> tuple[list[Any], Integers] | None:
+    """The distinct keys and each key's place among them, or None if some key has no hash."""
+    try:
+        places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    except TypeError:
+        return None
+    return list(places), np.fromiter(map(places.__getitem__, keys), np.int64, len(keys))
+
+
+def part_pairs(
+    inputs: list[Any],
+    base: Any,
+    parts: list[Any],
+    items: Features,
+    places: Integers,
+    weights: Weights,
+) -> Blocks:
+    """Σ C[place, place′]·value·value′·base(part, part′), for the items ``parts``.
+
+    ``base`` is tabulated if parts repeat often enough, and else called chunk by chunk.
+    """
+    if not parts:
+        return weighted_sum([])
+    if numbered := number_keys(parts):
+        distinct, numbers = numbered
+        cells, keys = renumber(places * len(distinct) + numbers)
+        band = _Band(cells // len(distinct), weights)
+        needed = _Band(np.sort(places), weights).size * pair_count(inputs) / len(inputs) ** 2
+        if len(distinct) ** 2 <= min(2 * needed, _MOST_TABULATED) and band.size <= _MOST_TABULATED:
+            coupling = _coupling(_table(base, distinct), cells % len(distinct), band)
+            return coupled_product(replace(items, keys=keys), coupling)
+    return _Chunks(base, parts, items, places, weights)
+
+
+class _Band:
+    """The nonzero entries of C, each with its two runs of equal places in a sorted list."""
+
+    def __init__(self, places: Integers, weights: Weights) -> None:
+        distinct, starts = np.unique(places, return_index=True)
+        bounds = pairwise([*starts.tolist(), len(places)])
+        runs = {place: range(*run) for place, run in zip(distinct.tolist(), bounds, strict=True)}
+        shifts = shift_weights(weights, int(distinct[-1]))
+        self.entries: list[tuple[range, range, float]] = []
+        for (place, run), main in zip(
+            runs.items(), position_weights(weights, distinct), strict=True
+        ):
+            self.entries.append((run, run, main))
+            for shift, ratio in shifts.items():
+                if other := runs.get(place + shift):
+                    self.entries += [(run, other, ratio * main), (other, run, ratio * main)]
+        self.size = sum(len(down) * len(across) for down, across, _ in self.entries)
+
+
+def _coupling(table: Floats, numbers: Integers, band: _Band) -> Any:
+    from scipy.sparse import coo_array
+
+    entries = []
+    for down, across, coefficient in band.entries:
+        block = coefficient * table[np.ix_(numbers[down], numbers[across])]
+        i, j = np.nonzero(block)
+        entries.append((i + down.start, j + across.start, block[i, j]))
+    i, j, values = map(np.concatenate, zip(*entries, strict=True))
+    return coo_array((values, (i, j)), (len(numbers), len(numbers)))
+
+
+def _table(base: Any, parts: list[Any]) -> Floats:
+    every = range(len(parts))
+    table = np.asarray(_prepare(base, parts).block(every, every), np.float64)
+    scale = np.abs(table[np.isfinite(table)]).max(initial=0)
+    if (uneven := ~np.isclose(table, table.T, 0, 1e-6 * scale, equal_nan=True)).any():
+        i, j = np.argwhere(uneven)[0]
+        raise ValueError(
+            f"base must be symmetric, but gives {table[i, j]:g} on {parts[i]!r:.40} and "
+            f"{parts[j]!r:.40}, and {table[j, i]:g} the other way round"
+        )
+    return table
+
+
+def _prepare(base: Any, parts: list[Any]) -> Blocks:
+    if not isinstance(base, Kernel):
+        return _Function(base, parts)
+    try:
+        return base._prepare(parts)
+    except (TypeError, ValueError) as error:
+        error.add_note("while base read the parts: its records are parts, not whole inputs")
+        raise
+
+
+class _Function(Blocks):
+    cost = 0.0  # Python code gains nothing from threads, and may not be safe on them.
+
+    def __init__(self, function: Callable[[Any, Any], Any], parts: list[Any]) -> None:
+        self.function, self.parts = function, parts
+
+    def block(self, rows: range, columns: range) -> Floats:
+        function, across = self.function, self.parts[columns.start : columns.stop]
+        return np.array([[function(self.parts[i], q) for q in across] for i in rows], np.float64)
+
+    def diag(self, rows: range) -> Floats:
+        return np.array([self.function(self.parts[i], self.parts[i]) for i in rows], np.float64)
+
+
+class _Chunks(Blocks):
+    """Sorts parts by place and then by input, so that the parts of a block lie side by side."""
+
+    def __init__(
+        self, base: Any, parts: list[Any], items: Features, places: Integers, weights: Weights
+    ) -> None:
+        order, count = np.argsort(places, kind="stable"), len(items.starts)
+        self.owners = np.repeat(np.arange(count), items.stops - items.starts)[order]
+        self.values = None if items.values is None else items.values[order]
+        self.band = _Band(places[order], weights)
+        self.base = _prepare(base, [parts[index] for index in order.tolist()])
+        self.cost = self.base.cost * self.band.size / count**2
+
+    def block(self, rows: range, columns: range) -> Floats:
+        total = np.zeros((len(rows), len(columns)))
+        for first, second, coefficient in self.band.entries:
+            for down, across in product(self._chunks(first, rows), self._chunks(second, columns)):
+                values = np.asarray(self.base.block(down, across), np.float64)
+                i, values = self._add_rows(values, down)
+                j, values = self._add_rows(values.T, across)
+                total[np.ix_(i - rows.start, j - columns.start)] += coefficient * values.T
+        return total
+
+    def diag(self, rows: range) -> Floats:
+        return np.array([self.block(range(i, i + 1), range(i, i + 1))[0, 0] for i in rows])
+
+    def _chunks(self, run: range, inputs: range) -> Iterator[range]:
+        """The parts in this run that belong to these inputs."""
+        low, high = self.owners[run.start : run.stop].searchsorted([inputs.start, inputs.stop])
+        own = run[low:high]
+        return (own[start : start + _CHUNK] for start in range(0, len(own), _CHUNK))
+
+    def _add_rows(self, values: Floats, chunk: range) -> tuple[Integers, Floats]:
+        """The inputs that own this chunk of parts, and the sum of each one's rows."""
+        owners = self.owners[chunk.start : chunk.stop]
+        if self.values is not None:
+            values = values * self.values[chunk.start : chunk.stop, None]
+        starts = np.flatnonzero(np.append(True, owners[1:] != owners[:-1]))
+        return owners[starts], values if len(starts) == len(owners) else np.add.reduceat(
+            values, starts
+        )
