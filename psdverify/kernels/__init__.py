@@ -13,6 +13,7 @@ __getattr__, __dir__ = lazy_exports(
         "fisher": ["Fisher"],
         "lift": ["Lift"],
         "random_walk": ["RandomWalk"],
+        "scores": ["BigramScores"],
         "shifted": ["Shifted"],
         "shifted_subsequence": ["ShiftedSubsequence"],
         "shifted_subtree": ["ShiftedSubtree"],
@@ -21,6 +22,6 @@ __getattr__, __dir__ = lazy_exports(
         "subset_tree": ["SubsetTree"],
         "trees": ["tree_tag"],
         "weighted_degree": ["WeightedDegree"],
-        "windowed": ["CodonImproved", "LocalityImproved"],
+        "windowed": ["CodonImproved", "LocalityImproved", "ScoredLocality"],
     },
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import is_ordered
 from psdverify.theory.numbers import exact_or_symbolic, is_symbolic, whole_number
+from psdverify.theory.weights import Weights
 
 MAX_ORDER = 100_000
 
@@ -25,7 +26,7 @@ def nonnegative(value: Any, name: str) -> Any:
 
 def nonnegative_list(values: Any, name: str) -> tuple[Any, ...]:
     """A list of ``nonnegative`` numbers, with at least one."""
-    if isinstance(values, str | bytes) or not is_ordered(values) or iter(values) is values:
+    if isinstance(values, str | bytes) or not is_ordered(values) or isinstance(values, Iterator):
         raise TypeError(f"{name} must be a list of numbers, not {values!r:.40}")
     if not (numbers := tuple(nonnegative(v, f"{name}[{i}]") for i, v in enumerate(values))):
         raise ValueError(f"{name} is empty: give at least one weight")
@@ -52,12 +53,31 @@ def read_order(order: Any, name: str) -> int:
     return int(order)
 
 
+def read_flag(value: Any, name: str) -> bool:
+    """True or False. A string such as "no" would count as true, so it is refused."""
+    if value not in (False, True):
+        raise TypeError(f"{name} must be True or False, not {value!r:.40}")
+    return bool(value)
+
+
+def read_weights(positions: Any, shifts: Any) -> Weights:
+    """A kernel's weights. They are read on each use, which an iterator would not survive."""
+    if isinstance(positions, Iterator):
+        raise TypeError(
+            "positions must be a list of numbers, not an iterator: pass list(positions)"
+        )
+    return Weights(positions, shifts)
+
+
 def as_floats(numbers: Iterable[Any], name: str) -> Floats:
     """Exact numbers, rounded for a Gram matrix."""
+    numbers = list(numbers)
+    if any(map(is_symbolic, numbers)):
+        raise TypeError(
+            f"{name} must be rational or float for a matrix: symbols work in pair(x, y)"
+        )
     try:
-        return np.array([float(number) for number in numbers], dtype=np.float64)
-    except TypeError:
-        raise TypeError(f"{name} must be numeric in a matrix: symbols work in pair(x, y)") from None
+        return np.array(numbers, dtype=np.float64)
     except OverflowError:
         raise ValueError(f"{name} must fit in floats: scale it down") from None
 

@@ -1,0 +1,126 @@
+"""What the position-aware kernels share: strings of one length, laid side by side in groups."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from psdverify.kernels import guard
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.letters import Encoded, aligned_length, encode
+from psdverify.kernels.memory import require_memory
+from psdverify.kernels.parameters import as_floats, read_flag
+from psdverify.theory.formula import Formula
+from psdverify.theory.numbers import is_symbolic
+from psdverify.theory.weights import Weights
+
+#: The strings of a group, which the compiled loops compare with one string all at once.
+LANES = 32
+
+
+@dataclass(eq=False)
+class AlignedKernel(Kernel):
+    """A kernel that compares strings position by position."""
+
+    align: str | None = field(default=None, kw_only=True)
+
+    def _read(self, inputs: list[Any]) -> tuple[Encoded, int, Formula]:
+        """The checked strings, their length L, and the formula on them."""
+        strings = encode(inputs)
+        formula = self._formula(None, strings.alphabet)
+        positions = formula.weights.length if formula.weights else None
+        length = aligned_length(inputs, strings.lengths, self.align, positions)
+        allowed = read_flag(getattr(self, "allow_indefinite", True), "allow_indefinite")
+        if strings.longest and not (allowed or has_symbols(formula)):
+            guard.refuse_indefinite(formula, length, strings.alphabet)
+        return strings, length, formula
+
+
+def has_symbols(formula: Formula) -> bool:
+    """Whether any weight or parameter is a SymPy expression."""
+
+    def holds_symbol(value: Any) -> bool:
+        return any(map(holds_symbol, value)) if type(value) is tuple else is_symbolic(value)
+
+    weights = formula.weights
+    return bool(weights and weights.is_symbolic) or holds_symbol(tuple(formula.parameters.values()))
+
+
+def float_weights(weights: Weights, length: int) -> tuple[Floats, NDArray[np.int64], Floats]:
+    """w₁..w_length, the shifts that reach so far, from 0, and their weights, with w̄₀ = 1."""
+    shifts = {0: 1} | {s: w for s, w in weights.active_shifts.items() if s < length}
+    shift_weights = as_floats(shifts.values(), "shifts")
+    if weights.length is None:
+        positions = np.ones(length)
+    elif isinstance(stored := weights.stored_positions, tuple):
+        positions = as_floats(stored, "positions")
+    else:
+        positions = stored
+    return positions[:length], np.array(list(shifts), np.int64), shift_weights
+
+
+def side_by_side(
+    values: NDArray[Any], lengths: NDArray[np.int64], width: int, padding: int
+) -> NDArray[Any]:
+    """The concatenated ``values`` as ``[group, lane, position]``, filled up with ``padding``."""
+    count, longest = len(lengths), int(lengths.max())
+    groups = -(-count // LANES)
+    require_memory(3 * groups * LANES * width * values.itemsize, "aligning the strings")
+    rows = np.full((groups * LANES, width), padding, values.dtype)
+    if len(values) == count * longest:
+        rows[:count, :longest] = values.reshape(count, longest)
+    else:
+        rows[:count][np.arange(width) < lengths[:, None]] = values
+    return rows.reshape(groups, LANES, width)
+
+
+def padded_letters(strings: Encoded, width: int) -> NDArray[Any]:
+    """The codes as ``[group, position, lane]``, filled up with the first unused code."""
+    unused = len(strings.alphabet)
+    codes = strings.codes.astype(np.uint8 if unused < 256 else np.int32, copy=False)
+    return side_by_side(codes, strings.lengths, width, unused).transpose(0, 2, 1).copy()
+
+
+def aligned_empty(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """An array of 8-byte numbers that starts a cache line, as vector loads prefer."""
+    spare = np.empty(size + 7, dtype)
+    return spare[-spare.ctypes.data % 64 // 8 :][:size]
+
+
+def group_range(strings: range) -> tuple[int, int]:
+    """The groups that hold these strings."""
+    return strings.start // LANES, -(-strings.stop // LANES)
+
+
+class LaneBlocks(Blocks):
+    """Blocks from a loop that compares each row with whole groups."""
+
+    tile = 64
+    symmetric = True
+
+    def __init__(self, loop: Callable[..., None], strings: NDArray[Any], *settings: Any) -> None:
+        self.loop, self.strings, self.settings = loop, strings, settings
+
+    @abstractmethod
+    def scratch(self) -> NDArray[Any]:
+        """The working memory of one call."""
+
+    def block(self, rows: range, columns: range) -> Floats:
+        return self.values(rows, columns, diagonal=False)
+
+    def diag(self, rows: range) -> Floats:
+        return self.values(range(1), rows, diagonal=True)[0]
+
+    def values(self, rows: range, columns: range, diagonal: bool) -> Floats:
+        """A block, or with ``diagonal`` one row that holds each column against itself."""
+        groups = group_range(columns)
+        out = np.empty((len(rows), groups[1] - groups[0], LANES))
+        span = rows.start, rows.stop
+        self.loop(self.strings, span, groups, diagonal, out, self.scratch(), *self.settings)
+        return out.reshape(len(rows), -1)[:, columns.start % LANES :][:, : len(columns)]

@@ -1,0 +1,70 @@
+"""Eq. (5) with a table: Σᵢ Σₛ ``band[i, s]`` · ``table[xᵢ, yᵢ₊ₛ]``, which is half of the kernel.
+
+``strings[group, position, lane]`` holds the letters, padded with one whose table entries are 0.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from psdverify.kernels.aligned import LANES
+from psdverify.kernels.loops.lanes import load, look_up, multiply_add, store, zeros
+from psdverify.runtime import compiled
+
+
+@compiled(_nrt=False)
+def half_block(
+    strings: Any,
+    letters: Any,
+    groups: tuple[int, int],
+    out: Any,
+    profiles: Any,
+    stamps: Any,
+    table: Any,
+    shifts: Any,
+    band: Any,
+) -> None:
+    """Add to ``out[group, row, lane]``, where ``letters[position, row]`` spells the rows.
+
+    What a letter scores at a position against a group is computed once for all the rows.
+    """
+    length, rows = letters.shape
+    for group in range(groups[0], groups[1]):
+        stamps[:] = -1
+        for position in range(length):
+            at = (group * strings.shape[1] + position) * LANES
+            for row in range(rows):
+                letter = letters[position, row]
+                if stamps[letter] != position:
+                    stamps[letter] = position
+                    profile = zeros()
+                    for index in range(len(shifts)):
+                        if position + shifts[index] < length:
+                            others = load(strings, at + shifts[index] * LANES, True)
+                            scores = look_up(table, letter * len(table), others)
+                            profile = multiply_add(scores, band[position, index], profile)
+                    store(profiles, letter * LANES, profile)
+                target = ((group - groups[0]) * rows + row) * LANES
+                store(out, target, load(out, target, True) + load(profiles, letter * LANES, True))
+
+
+@compiled(_nrt=False)
+def half_diagonal(
+    strings: Any, groups: tuple[int, int], out: Any, table: Any, shifts: Any, band: Any
+) -> None:
+    """Fill ``out[group, lane]`` for x = y, rounding just as ``half_block`` does."""
+    length = strings.shape[1]
+    for group in range(groups[0], groups[1]):
+        total = zeros()
+        for position in range(length):
+            profile = zeros()
+            for index in range(len(shifts)):
+                if position + shifts[index] < length:
+                    for lane in range(LANES):
+                        letter = strings[group, position, lane]
+                        other = strings[group, position + shifts[index], lane]
+                        out[group - groups[0], lane] = table[letter, other]
+                    scores = load(out, (group - groups[0]) * LANES, True)
+                    profile = multiply_add(scores, band[position, index], profile)
+            total = total + profile
+        store(out, (group - groups[0]) * LANES, total)
