@@ -77,6 +77,8 @@ def _split_quoted(
         yield from (lines[index] + "\n" for index in range(start, len(lines)))
         raise csv.Error("a quote is never closed")
 
+    # The module's limit on a cell is global, and shorter than a small genome.
+    csv.field_size_limit(max(csv.field_size_limit(), len(lines[start])))
     reader = csv.reader(rest(), delimiter=separator or "\0", skipinitialspace=True)
     try:
         return next(reader), start + reader.line_num
