@@ -61,7 +61,7 @@ def read_trees(path: PathLike, format: str | None = None) -> list[str]:
         raise ValueError(f"{path} is NEXUS: read it with Bio.Phylo, or save its trees as Newick")
     newick = _is_newick(Path(path), text) if format is None else format.lower() == "newick"
     try:
-        trees = list(_newick_trees(text) if newick else _bracketed_trees(text))
+        trees = list(_newick_trees(text, format is not None) if newick else _bracketed_trees(text))
     except _Malformed as error:
         raise ValueError(f"{path}, {error}") from None
     if not trees:
@@ -134,10 +134,16 @@ def _unwrapped(tree: str, line: int) -> str:
     return inside
 
 
-def _newick_trees(text: str) -> Iterator[str]:
+def _newick_trees(text: str, declared: bool) -> Iterator[str]:
     from Bio import Phylo
 
     for line, statement in _newick_statements(text):
+        if not declared and not statement.startswith("(") and "(" in text:
+            raise _Malformed(
+                line,
+                f"{statement!r:.40} may be a title or a tree of one vertex: "
+                'remove it, or give the format "newick"',
+            )
         try:
             tree = Phylo.read(StringIO(statement), "newick")
         except ValueError as error:
@@ -151,7 +157,7 @@ def _newick_statements(text: str) -> Iterator[tuple[int, str]]:
     level, line, start, last = 0, 1, 1, ";"
     for match in _NEWICK_TOKEN.finditer(text):
         token, kind = match[0], match[0] if match.lastgroup == "mark" else match.lastgroup
-        if kind != "blank":
+        if kind != "blank" and not (kind == last == ";"):
             start = start if tokens else line
             if kind == "(" and not level and last == ")":
                 raise _Malformed(start, "the Newick tree lacks its semicolon")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import itemgetter, mul
@@ -14,14 +12,9 @@ import numpy as np
 
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
-from psdverify.kernels.features import Features, feature_product
 from psdverify.kernels.identity import number_equal
-from psdverify.kernels.inputs import Inputs, record_name
 from psdverify.kernels.trees import Integers
 from psdverify.theory.formula import Alphabet, Formula
-
-_TABLE_SIDE = 4096  # The most distinct decompositions whose values are all kept.
-_CHUNK = 1024
 
 
 @dataclass(eq=False)
@@ -59,42 +52,11 @@ class Convolution(Kernel):
         return Formula("Convolution", parts=parts)
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        bases = self._bases()
-        sizes, items = self._decomposed(inputs)
-        numbers = number_equal(items)
-        if not items or all(isinstance(base, Matching) for base in bases):
-            return feature_product(Features.from_sizes(sizes, numbers))
-        firsts = np.unique(numbers, return_index=True)[1]
-        tabulate = len(firsts) <= min(_TABLE_SIDE, len(items) // 2)
-        product = reduce(mul, (base.on(itemgetter(d)) for d, base in enumerate(bases)))
-        try:
-            if tabulate:
-                return _Sums(_Table(product([items[i] for i in firsts])), sizes, numbers)
-            return _Sums(product._prepare(items), sizes, np.arange(len(items)))
-        except (TypeError, ValueError) as error:
-            error.add_note("while comparing parts: a record named here is a part of an input")
-            raise
+        return self._as_lift()._prepare(inputs)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value, exact if the kernels on the parts are."""
-        bases = self._bases()
-        (size, _), items = self._decomposed(Inputs([x, y], 1))
-        numbers = number_equal(items).tolist()
-        ours, theirs = Counter(numbers[:size]), Counter(numbers[size:])
-        if all(isinstance(base, Matching) for base in bases):
-            return sum(times * theirs[number] for number, times in ours.items())
-        item = dict(zip(numbers, items, strict=True))
-        value = sum(
-            math.prod(
-                (k.pair(a, b) for k, a, b in zip(bases, item[u], item[v], strict=True)),
-                start=ours[u] * theirs[v],
-            )
-            for u in ours
-            for v in theirs
-        )
-        if isinstance(value, float) and not math.isfinite(value):
-            raise ValueError("the kernel's value overflows or is not a number: check base")
-        return value
+        return self._as_lift().pair(x, y)
 
     def _bases(self) -> list[Kernel]:
         if not callable(self.parts):
@@ -104,28 +66,26 @@ class Convolution(Kernel):
             raise ValueError("base is empty: give one kernel for each part of a decomposition")
         return [as_kernel(base, "base") for base in bases]
 
-    def _decomposed(self, inputs: list[Any]) -> tuple[list[int], list[Sequence[Any]]]:
-        """How many decompositions each input has, and all of them."""
-        sizes: list[int] = []
-        items: list[Sequence[Any]] = []
-        for record in inputs:
-            try:
-                found = list(self.parts(record))
-            except Exception as error:
-                error.add_note(f"while listing the parts of {record_name(inputs, len(sizes))}")
-                raise
-            if not isinstance(self.base, list | tuple):
-                found = list(zip(found))
-            else:
-                for item in found:
-                    if not isinstance(item, list | tuple) or len(item) != len(self.base):
-                        raise ValueError(
-                            f"parts gave {item!r:.40} for {record_name(inputs, len(sizes))}: "
-                            f"each decomposition must be a tuple of {len(self.base)}, as base is"
-                        )
-            sizes.append(len(found))
-            items += found
-        return sizes, items
+    def _as_lift(self) -> Kernel:
+        """The lift with no positions, whose parts are whole decompositions."""
+        from psdverify.kernels.lift import Lift  # It imports this module.
+
+        bases, several = self._bases(), isinstance(self.base, list | tuple)
+        parts = self._tuples if several else self.parts
+        if all(isinstance(base, Matching) for base in bases):
+            return Lift(parts)
+        if not several:
+            return Lift(parts, base=self.base)
+        return Lift(parts, base=reduce(mul, (k.on(itemgetter(d)) for d, k in enumerate(bases))))
+
+    def _tuples(self, record: Any) -> Iterator[tuple[Any, ...]]:
+        for found in self.parts(record):
+            if not isinstance(found, list | tuple) or len(found) != len(self.base):
+                raise ValueError(
+                    f"parts gave {found!r:.40}, but base lists {len(self.base)} kernels: "
+                    "each decomposition must be a tuple with one part for each"
+                )
+            yield tuple(found)
 
 
 def as_kernel(kernel: Any, name: str) -> Kernel:
@@ -157,10 +117,10 @@ class _Calls(Blocks):
 
     def block(self, rows: range, columns: range) -> Floats:
         function, others = self.function, self.inputs[columns.start : columns.stop]
-        return np.array([[float(function(self.inputs[i], y)) for y in others] for i in rows])
+        return np.array([[function(self.inputs[i], y) for y in others] for i in rows], np.float64)
 
     def diag(self, rows: range) -> Floats:
-        return np.array([float(self.function(self.inputs[i], self.inputs[i])) for i in rows])
+        return np.array([self.function(self.inputs[i], self.inputs[i]) for i in rows], np.float64)
 
 
 class _Equal(Blocks):
@@ -177,52 +137,3 @@ class _Equal(Blocks):
 
     def diag(self, rows: range) -> Floats:
         return np.ones(len(rows))
-
-
-class _Table(Blocks):
-    cost = 0.5
-
-    def __init__(self, values: Floats) -> None:
-        self.values = values
-
-    def block(self, rows: range, columns: range) -> Floats:
-        return self.values[rows.start : rows.stop, columns.start : columns.stop]
-
-    def diag(self, rows: range) -> Floats:
-        return self.values.diagonal()[rows.start : rows.stop]
-
-
-class _Sums(Blocks):
-    """A M Aᵀ, where A counts each input's decompositions and ``inner`` gives M."""
-
-    def __init__(self, inner: Blocks, sizes: list[int], numbers: Integers) -> None:
-        from scipy.sparse import csr_array
-
-        self.inner = inner
-        self.counts = csr_array((np.ones(len(numbers)), numbers, np.cumsum([0, *sizes])))
-        self.counts.sum_duplicates()
-        self.cost = inner.cost * (len(numbers) / len(sizes)) ** 2
-
-    def block(self, rows: range, columns: range) -> Floats:
-        out = np.zeros((len(rows), len(columns)))
-        chunks = self._chunks(columns)
-        for down, left in self._chunks(rows):
-            for across, right in chunks:
-                out += (right @ (left @ self.inner.block(down, across)).T).T
-        return out
-
-    def diag(self, rows: range) -> Floats:
-        if isinstance(self.inner, _Table):
-            own = (slice(*self.counts.indptr[i : i + 2]) for i in rows)
-            held = ((self.counts.indices[part], self.counts.data[part]) for part in own)
-            return np.array(
-                [times @ self.inner.values[np.ix_(at, at)] @ times for at, times in held]
-            )
-        return np.array([self.block(range(i, i + 1), range(i, i + 1))[0, 0] for i in rows])
-
-    def _chunks(self, inputs: range) -> list[tuple[range, Any]]:
-        """Runs of decompositions that cover these inputs, each with its columns of A."""
-        counts = self.counts[inputs.start : inputs.stop]
-        span = range(counts.indices.min(), counts.indices.max() + 1) if counts.nnz else range(0)
-        runs = (span[start : start + _CHUNK] for start in range(0, len(span), _CHUNK))
-        return [(run, counts[:, run.start : run.stop]) for run in runs]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,14 @@ _PLAIN = {str, int, bytes, bool, type(None)}
 
 def number_equal(values: Iterable[Any]) -> Integers:
     """0, 1, 2, ... in order of first appearance, with one number for values that are equal."""
-    numbers: dict[Hashable, int] = {}
-    return np.fromiter((numbers.setdefault(_key(v), len(numbers)) for v in values), np.int64)
+    keys = list(values)
+    kinds = set(map(type, keys))
+    if kinds == {tuple}:  # Tuples of plain items are their own keys too.
+        kinds = set(map(type, chain.from_iterable(keys)))
+    if not kinds <= _PLAIN:
+        keys = list(map(_key, keys))
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
 
 
 def _key(value: Any) -> Hashable:

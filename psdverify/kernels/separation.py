@@ -29,7 +29,7 @@ def propose_alphas(gram: Floats, signs: Integers) -> Iterator[Floats]:
 
     size = len(gram)
     with suppress(np.linalg.LinAlgError):
-        yield np.linalg.solve(gram + 1e-9 * np.eye(size), signs.astype(np.float64))
+        yield np.asarray(np.linalg.solve(gram + 1e-9 * np.eye(size), signs), np.float64)
     basis, values = _range_of(gram)
     if len(values):
         bounds = -signs[:, None] * basis, -np.ones(size)

@@ -14,7 +14,7 @@ from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.features import Features, shifted_product
 from psdverify.kernels.inputs import Inputs, record_name
-from psdverify.kernels.parameters import like_parameters
+from psdverify.kernels.parameters import like_parameters, read_weights
 from psdverify.kernels.trees import Forest, Integers, read_forest
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.weights import Weights
@@ -65,7 +65,7 @@ class ShiftedSubtree(Kernel):
     def _weights(self) -> Weights:
         if not isinstance(self.by, str) or self.by not in ("depth", "preorder"):
             raise ValueError(f'by must be "depth" or "preorder", not {self.by!r:.40}')
-        return Weights(self.positions, self.shifts)
+        return read_weights(self.positions, self.shifts)
 
     def _placed(self, inputs: list[Any], weights: Weights) -> tuple[Forest, Integers]:
         """The trees and the position of each vertex, once the weights are known to suit them."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -61,18 +61,21 @@ class Forest:
 def read_forest(trees: list[Any], name: Callable[[int], str] | None = None) -> Forest:
     """Bracket strings, NLTK trees and Biopython trees as one forest. Errors use ``name``."""
     name = name or (lambda index: record_name(trees, index))
-    numbers: dict[str, int] = defaultdict(
-        count(3).__next__, {"(": _OPEN, ")": _CLOSE, "": _UNNAMED}
-    )
+    marks = {"(": _OPEN, ")": _CLOSE, "": _UNNAMED}
+    numbers = defaultdict(count(len(marks)).__next__, marks)
+    object_numbers = _ObjectNumbers(numbers)
     lengths = [0]
 
-    def counted(tree: Any) -> list[str]:
-        tokens = _tokens(tree, lambda: name(len(lengths) - 1))
+    def encode(tree: Any) -> Iterator[int]:
+        written = isinstance(tree, str)
+        tokens = (_string_tokens if written else _object_tokens)(tree, this_name)
         lengths.append(len(tokens))
-        return tokens
+        return map((numbers if written else object_numbers).__getitem__, tokens)
 
-    words = chain.from_iterable(map(counted, trees))
-    codes = np.fromiter(map(numbers.__getitem__, words), np.int64)
+    def this_name() -> str:
+        return name(len(lengths) - 1)
+
+    codes = np.fromiter(chain.from_iterable(map(encode, trees)), np.int64)
     bounds = np.cumsum(lengths)
     opens, closes = codes == _OPEN, codes == _CLOSE
     levels = np.cumsum(opens.view(np.int8) - closes.view(np.int8))
@@ -126,59 +129,75 @@ def is_tree_object(value: Any) -> bool:
 
 
 def _is_nltk(value: Any) -> bool:
-    return isinstance(value, list) and hasattr(value, "label")
+    return isinstance(value, list) and hasattr(value, "treepositions")
 
 
-def _tokens(tree: Any, name: Callable[[], str]) -> list[str]:
-    if isinstance(tree, str):
-        if not (tokens := bracket_tokens(tree)):
-            raise ValueError(f"{name()} is empty: a tree has a vertex at least, such as (a)")
-        return ["(", *tokens, ")"] if len(tokens) == 1 and tokens[0] not in "()" else tokens
+class _ObjectNumbers(dict[Any, int]):
+    """The numbers of objects' labels, in which a bracket is text, as if it were escaped."""
+
+    def __init__(self, numbers: dict[str, int]) -> None:
+        super().__init__({_OPEN: _OPEN, _CLOSE: _CLOSE})
+        self.numbers = numbers
+
+    def __missing__(self, label: str) -> int:
+        escaped = _BARE_BRACKET.sub(r"\\\g<0>", label) if "(" in label or ")" in label else label
+        self[label] = number = self.numbers[escaped]
+        return number
+
+
+def _string_tokens(tree: str, name: Callable[[], str]) -> list[str]:
+    if not (tokens := bracket_tokens(tree)):
+        raise ValueError(f"{name()} is empty: a tree has a vertex at least, such as (a)")
+    return ["(", *tokens, ")"] if len(tokens) == 1 and tokens[0] not in "()" else tokens
+
+
+def _object_tokens(tree: Any, name: Callable[[], str]) -> list[Any]:
     if _is_nltk(tree):
-        return _walk(tree, _nltk_vertex, name)
+        from nltk import Tree
+
+        return _walk(tree, Tree, Tree.label, name)
     if is_tree_object(tree):
-        return _walk(tree.root, _phylo_vertex, name)
+        return _walk(tree.root, object, _clade_name, name)
     raise TypeError(
         f'{name()} must be a tree: a bracket string such as "(S (NP cats) (VP purr))", '
         f"an NLTK tree or a Biopython tree, not {type(tree).__name__}"
     )
 
 
-def _nltk_vertex(vertex: Any) -> tuple[str, Any]:
-    if _is_nltk(vertex):
-        return str(vertex.label()), vertex
-    return str(vertex), ()
-
-
-def _phylo_vertex(clade: Any) -> tuple[str, Any]:
+def _clade_name(clade: Any) -> str:
     # Newick spells a blank as an underscore.
-    return re.sub(r"\s", "_", "" if clade.name is None else str(clade.name)), clade.clades
+    return "" if clade.name is None else re.sub(r"\s", "_", str(clade.name))
 
 
-def _walk(root: Any, read: Callable[[Any], tuple[str, Any]], name: Callable[[], str]) -> list[str]:
-    tokens: list[str] = []
-    unvisited = [iter([root])]
-    path: dict[int, None] = {}
+def _walk(
+    root: Any, inner: Any, label_of: Callable[[Any], Any], name: Callable[[], str]
+) -> list[Any]:
+    """Vertices of the type ``inner`` iterate over their children. Any other is a leaf's label."""
+    tokens: list[Any] = []
+    above: list[Iterator[Any]] = []
+    path: list[Any] = []
+    siblings, next_check = iter([root]), 256
     while True:
-        for vertex in unvisited[-1]:
-            label, children = read(vertex)
-            if "(" in label or ")" in label:
-                label = _BARE_BRACKET.sub(r"\\\g<0>", label)
-            if not children:
-                tokens += "(", label, ")"
+        for vertex in siblings:
+            if not isinstance(vertex, inner):
+                tokens.append(str(vertex))
                 continue
-            if id(vertex) in path:
-                raise ValueError(f"{name()} is not a tree: its vertex {label!r} contains itself")
-            tokens += "(", label
-            path[id(vertex)] = None
-            unvisited.append(iter(children))
+            tokens.append(_OPEN)
+            tokens.append(str(label_of(vertex)))
+            above.append(siblings)
+            path.append(vertex)
+            if len(path) == next_check:  # A cycle shows itself on a long enough path.
+                if len(set(map(id, path))) < len(path):
+                    raise ValueError(f"{name()} is not a tree: one of its vertices contains itself")
+                next_check *= 2
+            siblings = iter(vertex)
             break
         else:
-            if not path:
+            if not above:
                 return tokens
-            tokens.append(")")
-            path.popitem()
-            unvisited.pop()
+            tokens.append(_CLOSE)
+            siblings = above.pop()
+            path.pop()
 
 
 def _fault(level: int, text: str) -> str:

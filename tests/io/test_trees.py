@@ -71,6 +71,7 @@ def test_newick_keeps_the_tree(read, tree):
 def test_the_format_or_the_suffix_settles_a_doubt(read):
     assert read("(a)") == read("(a)", "Brackets", "a.nwk") == ["(a)"]
     assert read("(a)", "newick") == read("(a)", name="a.NWK") == ["((a))"]
+    assert read("a;\n(b);;", "newick") == [*read("a;"), "((b))"] == ["(a)", "((b))"]
     with pytest.raises(ValueError, match="format must be"):
         read("(a)", "xml")
 
@@ -99,6 +100,7 @@ def test_5000_deep(read):
         ("(a,b);\n(a,\nHomo sapiens);", "line 3: 'sapiens'.*quotes"),
         ("(a,b);\n(a:x,b);", "line 2.*branch length"),
         ("(a,b);\n('a,b);", "line 2.*quoted name"),
+        ("Trees;\n(a,b);", "line 1: 'Trees' may be a title"),
         ("#NEXUS\nbegin trees;", "NEXUS"),
         ("\n# nothing\n", "holds no tree"),
     ],

@@ -70,7 +70,7 @@ def test_the_formula_lists_the_bases():
         (Convolution("splits"), "parts must be a function"),
         (Convolution(splits, []), "base is empty"),
         (Convolution(splits, [None, Matching]), "base must be a kernel"),
-        (Convolution(splits, [None] * 3), r"record 2 \(X\[1\]\).*tuple of 3"),
+        (Convolution(splits, [None] * 3), r"(?s)base lists 3.*record 2 \(X\[1\]\)"),
         (Convolution(list, lambda a, b: nan), "not a number"),
         (Convolution(lambda x: None), r"parts of record 1"),
     ],
