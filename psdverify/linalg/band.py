@@ -81,17 +81,21 @@ class Band(ABC):
 
 
 class RationalBand(Band):
-    """A band given by its lower diagonals; offset 0 is the main one."""
+    """``unit`` times a band given by its lower diagonals; offset 0 is the main one."""
 
-    def __init__(self, size: int, diagonals: Mapping[int, Sequence[Rational]]) -> None:
+    def __init__(
+        self, size: int, diagonals: Mapping[int, Sequence[Rational]], unit: Rational = 1
+    ) -> None:
         super().__init__(size, [offset for offset, values in diagonals.items() if any(values)])
         self._diagonals = diagonals
+        self._unit = unit
 
     def entry(self, column: int, offset: int) -> Rational:
-        return self._diagonals[offset][column]
+        value = self._diagonals[offset][column]
+        return value if self._unit == 1 else value * self._unit
 
     def split(self, offset: int) -> Split:
-        return split_numbers(self._diagonals[offset][: self.size - offset])
+        return _times(split_numbers(self._diagonals[offset]), self._unit, self.size - offset)
 
 
 class ProportionalBand(Band):
@@ -112,12 +116,16 @@ class ProportionalBand(Band):
         return split_numbers(self.main)
 
     def split(self, offset: int) -> Split:
-        mantissas, exponents = self._main_split
         if offset == 0:
-            return mantissas, exponents
-        mantissa, exponent = split_number(self.ratios[offset])
-        kept = self.size - offset
-        return mantissas[:kept] * mantissa, exponents[:kept] + exponent
+            return self._main_split
+        return _times(self._main_split, self.ratios[offset], self.size - offset)
+
+
+def _times(numbers: Split, factor: Rational, count: int) -> Split:
+    """The first ``count`` numbers times the factor, with mantissas back in [1/2, 1)."""
+    mantissa, exponent = split_number(factor)
+    mantissas, carries = np.frexp(numbers[0][:count] * mantissa)
+    return mantissas, numbers[1][:count] + carries + exponent
 
 
 def split_number(number: Rational) -> tuple[float, int]:

@@ -86,19 +86,20 @@ def _check_factor(matrix: Matrix, evidence: Json) -> None:
         for step, values in enumerate(read_field(evidence, "diagonals", list))
     }
     fits = all(len(values) == size - offset for offset, values in factor.items())
-    require(fits and factor.keys() >= {0, *matrix.offsets}, "the factor does not fit the matrix")
+    require(factor and fits, "the factor does not fit the matrix")
     entries = sum(map(len, factor.values()))
     require(entries * (len(factor) + 1) // 2 <= MAX_FACTOR_PRODUCTS, "the factor is too large")
 
     surplus = [0] * size
-    for offset in factor:
+    stored = {0, *matrix.offsets}
+    for offset in stored | factor.keys():
         # Entry (j + offset, j) of RRᵀ sums R[j + offset, j − back]·R[j, j − back].
         square = [0] * (size - offset)
         for back, values in factor.items():
             if back + offset in factor:
                 products = map(mul, factor[back + offset], values)
                 square[back:] = map(add, square[back:], products)
-        is_stored = offset == 0 or offset in matrix.offsets
+        is_stored = offset in stored
         for column, explained in enumerate(square):
             top, bottom = matrix.entry(column, offset).as_integer_ratio() if is_stored else (0, 1)
             power = exponents[column] + exponents[column + offset]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
@@ -24,3 +25,12 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def require_distinct(source: PathLike | None, *outputs: PathLike | None) -> None:
+    """Refuse outputs that would overwrite the input, or each other."""
+    paths = [Path(path) for path in (source, *outputs) if path is not None]
+    for earlier, later in combinations(paths, 2):
+        both_exist = earlier.exists() and later.exists()
+        if earlier.samefile(later) if both_exist else earlier.resolve() == later.resolve():
+            raise ValueError(f"writing {later} would overwrite {earlier}: choose another name")

@@ -1,4 +1,4 @@
-"""The codon-improved kernel: the paper's counterexample, its true threshold, and its verdicts."""
+"""The codon-improved kernel: what is proved, what is refuted, and what is open."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ def _by_five_strings(kernel: Codon, length: int | None, letters: Alphabet) -> Fi
         if start + reach <= size and reach != 7 and kernel.window[abs(reach - CODON - 1 - half)]:
             return Finding(
                 "not_psd",
-                "with d1 ≥ 2 shifted pairs reach out of the window, and no shift weight but 0 is safe",
+                "with d1 ≥ 2 the shifted pairs that leave the window allow no shift weight above 0",
                 partial(dict, rule="five_strings", reach=reach),
                 partial(kernel.witness, reach, size, letters),
                 length=size,

@@ -7,15 +7,16 @@ M_m[p, r] = Σ_{n≥m} βₙ q⁻ⁿ Σ_{o=0}^{n−m} Cₙ[p−o, r−o] is PSD.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
 
 from psdverify.linalg.band import RationalBand
-from psdverify.linalg.banded import decide
+from psdverify.linalg.banded import Decision, decide
 from psdverify.proof.degree_evidence import MAX_SPAN_WORK
 from psdverify.proof.verdict import Witness
 from psdverify.proof.witnesses import periodic_witness, span_witness
@@ -35,7 +36,7 @@ def by_spans(weights: Weights, betas: Sequence[Fraction], alphabet: Alphabet) ->
     scales = [_common_denominator(numbers) for numbers in factors] if work <= MAX_SPAN_WORK else []
     if not scales or not all(scales):
         return Finding("undecided", "C is not PSD, and the matrices M_m are past the work limit")
-    # Integers are many times faster than fractions, and a positive factor changes no sign.
+    # Integers are many times faster than fractions.
     whole = [[int(x * scale) for x in xs] for xs, scale in zip(factors, scales, strict=True)]
     ratios = dict(zip([0, *weights.active_shifts], whole[1], strict=True))
     unit = Fraction(1, math.prod(scales))
@@ -47,19 +48,17 @@ def by_spans(weights: Weights, betas: Sequence[Fraction], alphabet: Alphabet) ->
         for shift, ratio in ratios.items()
     )
     decisions = []
-    for span, band in _span_matrices(whole[0], ratios, whole[2]) if letters > 1 else ():
+    for span, band in _span_matrices(whole[0], ratios, whole[2], unit) if letters > 1 else ():
         decisions.append(decision := decide(band))
         if decision.status == "not_psd":
-            break
-    if decisions and decision.status == "not_psd":
-
-        def witness() -> Witness | None:
-            vector = decision.vector()
-            form = unit * band.form(vector)
-            return span_witness(vector, form, len(positions), alphabet, span, degree)
-
-        reason = f"over {letters} letters M_{span} is not PSD: {decision.reason}"
-        return replace(by_matrix("span", decision, span=span), reason=reason, witness=witness)
+            spell = partial(
+                span_witness, length=len(positions), alphabet=alphabet, span=span, degree=degree
+            )
+            return replace(
+                by_matrix("span", decision, span=span),
+                reason=f"over {letters} letters M_{span} is not PSD: {decision.reason}",
+                witness=partial(_witness, spell, band, decision),
+            )
     if constant < 0:
         return Finding(
             "not_psd",
@@ -76,6 +75,12 @@ def by_spans(weights: Weights, betas: Sequence[Fraction], alphabet: Alphabet) ->
     )
 
 
+def _witness(
+    spell: Callable[..., Witness | None], band: RationalBand, decision: Decision
+) -> Witness | None:
+    return spell(decision.vector(), band.form(decision.vector()))
+
+
 def _common_denominator(numbers: Sequence[Fraction]) -> int:
     """Their least common denominator, or 0 if it is too long to work with."""
     scale = 1
@@ -86,7 +91,7 @@ def _common_denominator(numbers: Sequence[Fraction]) -> int:
 
 
 def _span_matrices(
-    positions: list[int], ratios: dict[int, int], orders: list[int]
+    positions: list[int], ratios: dict[int, int], orders: list[int], unit: Fraction
 ) -> Iterator[tuple[int, RationalBand]]:
     """M_d down to M_1, from M_m[p, r] = Σ_{n≥m} βₙ q⁻ⁿ Cₙ[p, r] + M_{m+1}[p−1, r−1]."""
     main = np.array(positions, dtype=object)
@@ -99,4 +104,4 @@ def _span_matrices(
         for shift, values in previous.items():
             current[shift][1:] += values
         previous = current
-        yield span, RationalBand(size, {s: values.tolist() for s, values in current.items()})
+        yield span, RationalBand(size, {s: values.tolist() for s, values in current.items()}, unit)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from psdverify.theory.numbers import is_symbolic
 from psdverify.theory.weights import Weights
 
 Alphabet = tuple[Hashable, ...]
@@ -24,8 +25,18 @@ class Formula:
     weights: Weights | None = None
     parts: tuple[Formula, ...] = ()
 
+    @property
+    def has_symbols(self) -> bool:
+        """Whether any of its own weights or parameters is a SymPy expression."""
+        weights = self.weights is not None and self.weights.is_symbolic
+        return weights or _holds_symbol(tuple(self.parameters.values()))
+
     def __hash__(self) -> int:
         return hash((self.name, tuple(self.parameters.items()), self.weights, self.parts))
+
+
+def _holds_symbol(value: Any) -> bool:
+    return any(map(_holds_symbol, value)) if type(value) is tuple else is_symbolic(value)
 
 
 UNKNOWN = Formula("a user's function")

@@ -21,11 +21,10 @@ from psdverify.theory.lifted import (
     decide_subtrees,
 )
 
-_LIFTS = {
+_ON_STRINGS = {
     "WeightedDegree": decide_by_orders,
     "ShiftedSubsequence": decide_by_orders,
     "Shifted": decide_shifted,
-    "ShiftedSubtree": decide_subtrees,
 }
 
 
@@ -66,6 +65,8 @@ def verify_formula(formula: Formula, length: int | None, alphabet: Alphabet | No
 
 def _find(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Finding:
     name = formula.name
+    if formula.has_symbols:
+        raise TypeError(f"{name} has symbolic parameters: substitute numbers to verify it")
     if name in INNER_PRODUCTS:
         return Finding("psd", INNER_PRODUCTS[name], lambda: {"rule": "construction"})
     if name in ON_SAME_INPUTS:
@@ -74,8 +75,10 @@ def _find(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Fi
         return _by_parts([_find(part, None, None) for part in formula.parts])
     if name == "CodonImproved":
         return decide_codon(formula, length, alphabet)
-    if formula.weights is not None and name in _LIFTS:
-        return _LIFTS[name](formula, leading(formula.weights.require_numbers(), length), alphabet)
+    if formula.weights is not None and name in _ON_STRINGS:
+        return _ON_STRINGS[name](formula, formula.weights.at_length(length), alphabet)
+    if formula.weights is not None and name == "ShiftedSubtree":
+        return decide_subtrees(formula, leading(formula.weights, length))
     if formula.weights is not None and name == "Lift":
         own = by_coefficients(leading(formula.weights, length))
         parts = _by_parts([_find(part, None, None) for part in formula.parts])

@@ -89,7 +89,7 @@ def decide_shifted(formula: Formula, weights: Weights, alphabet: Alphabet | None
     return Finding("undecided", reason, margin=finding.margin)
 
 
-def decide_subtrees(formula: Formula, weights: Weights, alphabet: Alphabet | None) -> Finding:
+def decide_subtrees(formula: Formula, weights: Weights) -> Finding:
     """Complete subtrees. By depth C is necessary; by pre-order that is open."""
     finding = by_coefficients(weights)
     if finding.status == "psd" or formula.parameters["by"] != "depth":

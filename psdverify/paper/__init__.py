@@ -1,0 +1,1 @@
+"""The two sources, recomputed: each claim, each erratum, and the counterexample."""
