@@ -27,7 +27,7 @@ class Sum(Kernel):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         parts = [part._prepare(inputs) for part in _parts(self, "left", "right")]
-        return _Pointwise(lambda a, b: np.add(a, b, out=a), *parts)
+        return Pointwise(lambda a, b: np.add(a, b, out=a), *parts)
 
     def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
         parts = _parts(self, "left", "right")
@@ -48,7 +48,7 @@ class Product(Kernel):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         parts = [part._prepare(inputs) for part in _parts(self, "left", "right")]
-        return _Pointwise(lambda a, b: np.multiply(a, b, out=a), *parts)
+        return Pointwise(lambda a, b: np.multiply(a, b, out=a), *parts)
 
     def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
         parts = _parts(self, "left", "right")
@@ -77,7 +77,7 @@ class Scaled(_Wrapper):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         (factor,) = as_floats([nonnegative(self.factor, "factor")], "factor")
-        return _Pointwise(lambda a: np.multiply(a, factor, out=a), self._inner._prepare(inputs))
+        return Pointwise(lambda a: np.multiply(a, factor, out=a), self._inner._prepare(inputs))
 
     def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
         parameters = {"factor": nonnegative(self.factor, "factor")}
@@ -97,7 +97,7 @@ class Power(_Wrapper):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         exponent = read_order(self.exponent, "exponent")
-        return _Pointwise(lambda a: integer_power(a, exponent), self._inner._prepare(inputs))
+        return Pointwise(lambda a: integer_power(a, exponent), self._inner._prepare(inputs))
 
     def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
         parameters = {"exponent": read_order(self.exponent, "exponent")}
@@ -179,7 +179,7 @@ def integer_power(values: Floats, exponent: int) -> Floats:
     return result
 
 
-class _Pointwise(Blocks):
+class Pointwise(Blocks):
     """Combines the parts' values, and may overwrite them."""
 
     def __init__(self, combine: Callable[..., Floats], *parts: Blocks) -> None:

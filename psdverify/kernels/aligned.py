@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -87,10 +87,27 @@ def padded_letters(strings: Encoded, width: int) -> NDArray[Any]:
     return side_by_side(codes, strings.lengths, width, unused).transpose(0, 2, 1).copy()
 
 
-def aligned_empty(size: int, dtype: DTypeLike) -> NDArray[Any]:
+def bit_planes(strings: Encoded) -> NDArray[np.uint64]:
+    """The layout that ``loops.runs`` describes."""
+    words = -(-max(strings.longest, 1) // 64) + 1
+    codes = side_by_side(strings.codes, strings.lengths, 64 * (words - 1), 0)
+    bits = max(len(strings.alphabet) - 1, 0).bit_length()
+    planes = aligned_empty((len(codes), words, 1 + bits, LANES), np.uint64)
+    planes[:, -1] = 0
+    lengths = np.zeros((len(codes), 1, LANES), np.int64)
+    lengths.flat[: len(strings)] = strings.lengths
+    missing = 64 * np.arange(1, words)[:, None] - lengths
+    planes[:, :-1, 0] = ~np.uint64(0) >> np.maximum(missing, 0).astype(np.uint64)
+    for bit in range(bits):
+        packed = np.packbits(codes & (1 << bit), bitorder="little").view("<u8")
+        planes[:, :-1, 1 + bit] = packed.reshape(len(codes), LANES, -1).transpose(0, 2, 1)
+    return planes
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """An array of 8-byte numbers that starts a cache line, as vector loads prefer."""
-    spare = np.empty(size + 7, dtype)
-    return spare[-spare.ctypes.data % 64 // 8 :][:size]
+    spare = np.empty(math.prod(shape) + 7, dtype)
+    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 7].reshape(shape)
 
 
 def group_range(strings: range) -> tuple[int, int]:
@@ -104,12 +121,15 @@ class LaneBlocks(Blocks):
     tile = 64
     symmetric = True
 
-    def __init__(self, loop: Callable[..., None], strings: NDArray[Any], *settings: Any) -> None:
-        self.loop, self.strings, self.settings = loop, strings, settings
-
-    @abstractmethod
-    def scratch(self) -> NDArray[Any]:
-        """The working memory of one call."""
+    def __init__(
+        self,
+        loop: Callable[..., None],
+        strings: NDArray[Any],
+        scratch_shape: tuple[int, ...],
+        *settings: Any,
+    ) -> None:
+        self.loop, self.strings = loop, strings
+        self.scratch_shape, self.settings = scratch_shape, settings
 
     def block(self, rows: range, columns: range) -> Floats:
         return self.values(rows, columns, diagonal=False)
@@ -121,6 +141,8 @@ class LaneBlocks(Blocks):
         """A block, or with ``diagonal`` one row that holds each column against itself."""
         groups = group_range(columns)
         out = np.empty((len(rows), groups[1] - groups[0], LANES))
+        holds_bits = self.strings.dtype == np.uint64
+        scratch = aligned_empty(self.scratch_shape, np.uint64 if holds_bits else np.float64)
         span = rows.start, rows.stop
-        self.loop(self.strings, span, groups, diagonal, out, self.scratch(), *self.settings)
+        self.loop(self.strings, span, groups, diagonal, out, scratch, *self.settings)
         return out.reshape(len(rows), -1)[:, columns.start % LANES :][:, : len(columns)]

@@ -117,9 +117,9 @@ class _TableBlocks(Blocks):
         by_position = np.hstack(list(self.strings[slice(*group_range(rows))]))
         letters = by_position[:, rows.start % LANES :][:, : len(rows)].copy()
         groups, size = group_range(columns), len(self.settings[0])
-        out = aligned_empty((groups[1] - groups[0]) * len(rows) * LANES, np.float64)
+        out = aligned_empty((groups[1] - groups[0], len(rows), LANES), np.float64)
         out[:] = 0
-        scratch = aligned_empty(size * LANES, np.float64), np.empty(size, np.int64)
+        scratch = aligned_empty((size, LANES), np.float64), np.empty(size, np.int64)
         half_block(self.strings, letters, groups, out, *scratch, *self.settings)
-        values = out.reshape(-1, len(rows), LANES).transpose(1, 0, 2).reshape(len(rows), -1)
+        values = out.transpose(1, 0, 2).reshape(len(rows), -1)
         return values[:, columns.start % LANES :][:, : len(columns)]

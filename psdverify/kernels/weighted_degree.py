@@ -18,11 +18,11 @@ from psdverify.kernels.aligned import (
     AlignedKernel,
     LaneBlocks,
     aligned_empty,
+    bit_planes,
     float_weights,
     has_symbols,
-    side_by_side,
 )
-from psdverify.kernels.driver import Blocks
+from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.letters import Encoded, is_left_aligned
 from psdverify.kernels.parameters import (
@@ -113,30 +113,26 @@ class RunBlocks(LaneBlocks):
         # A word is even or not by all of its weights, so that no value depends on the batch.
         positions, shifts, shift_weights = float_weights(weights, weights.length or length)
         reach = shifts < length
-        by_word = np.full((-(-len(positions) // 64), 64), positions[-1])
-        by_word.flat[: len(positions)] = positions
-        even = (by_word == by_word[:, :1]).all(axis=1)
-        planes = _bit_planes(strings, -(-length // 64) + 1)
-        settings = rounded, by_word, even, shifts[reach], shift_weights[reach]
-        super().__init__(weighted_runs, planes, *settings)
-        self.cost = (2 * len(shifts) - 1) * planes.shape[1] * (2 if even.all() else 10)
-
-    def scratch(self) -> NDArray[Any]:
-        return aligned_empty(self.strings.shape[1] * LANES, np.uint64)
+        planes = bit_planes(strings)
+        sums, even = _triple_sums(positions)
+        settings = rounded, sums, even, shifts[reach], shift_weights[reach]
+        super().__init__(weighted_runs, planes, (planes.shape[1], LANES), *settings)
+        self.cost = (2 * len(shifts) - 1) * planes.shape[1] * (2 if even.all() else 8)
 
 
-def _bit_planes(strings: Encoded, words: int) -> NDArray[np.uint64]:
-    """The layout that ``loops.runs`` describes."""
-    codes = side_by_side(strings.codes, strings.lengths, 64 * (words - 1), 0)
-    bits = max(len(strings.alphabet) - 1, 0).bit_length()
-    shape = len(codes), words, 1 + bits, LANES
-    planes = aligned_empty(len(codes) * words * (1 + bits) * LANES, np.uint64).reshape(shape)
-    planes[:, -1] = 0
-    lengths = np.zeros((len(codes), 1, LANES), np.int64)
-    lengths.flat[: len(strings)] = strings.lengths
-    missing = 64 * np.arange(1, words)[:, None] - lengths
-    planes[:, :-1, 0] = ~np.uint64(0) >> np.maximum(missing, 0).astype(np.uint64)
-    for bit in range(bits):
-        packed = np.packbits(codes & (1 << bit), bitorder="little").view("<u8")
-        planes[:, :-1, 1 + bit] = packed.reshape(len(codes), LANES, -1).transpose(0, 2, 1)
-    return planes
+def _triple_sums(positions: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """``[word, triple, bits]``: the weight of those bits; and whether each word weighs evenly."""
+    by_word = np.full((-(-len(positions) // 64), 64), positions[-1])
+    by_word.reshape(-1)[: len(positions)] = positions
+    even = (by_word == by_word[:, :1]).all(axis=1)
+    sums = aligned_empty((len(by_word), 22, 8), np.float64)
+    if even.all():  # The loop reads only the first weight of an even word.
+        sums[:, 0, 1] = by_word[:, 0]
+        return sums, even
+    triples = np.zeros((len(by_word), 22, 3))
+    triples.reshape(-1, 66)[:, :64] = by_word
+    sums[..., 0] = 0
+    with np.errstate(over="ignore", invalid="ignore"):
+        for bit in range(3):
+            sums[..., 1 << bit : 2 << bit] = sums[..., : 1 << bit] + triples[..., bit, None]
+    return sums, even

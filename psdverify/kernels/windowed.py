@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.kernels.algebra import integer_power
+from psdverify.kernels.algebra import Pointwise, integer_power
 from psdverify.kernels.aligned import (
     LANES,
     AlignedKernel,
     LaneBlocks,
-    aligned_empty,
+    bit_planes,
     has_symbols,
     padded_letters,
     side_by_side,
@@ -23,7 +24,7 @@ from psdverify.kernels.aligned import (
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.letters import aligned_length, is_left_aligned
+from psdverify.kernels.letters import Encoded, aligned_length, is_left_aligned
 from psdverify.kernels.parameters import (
     as_floats,
     has_floats,
@@ -37,6 +38,8 @@ from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.numbers import exact_or_symbolic, is_symbolic
 
 CODON = 3
+_PATTERN_BITS = 11  # A table with an entry for each pattern then stays in the L1 cache.
+_STRETCH = 48  # Windows whose terms are laid out at a time, so that they stay in the L1 cache.
 
 
 class _WindowKernel(AlignedKernel):
@@ -54,8 +57,11 @@ class _WindowKernel(AlignedKernel):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, length, formula = self._read(inputs)
+        parameters = formula.parameters
+        if not parameters.get("shift_weight") and 2 * len(parameters["window"]) < _PATTERN_BITS:
+            return _raised(_pattern_blocks(strings, parameters), parameters)
         letters = padded_letters(strings, length + CODON)
-        return _WindowBlocks(letters, strings.lengths, formula.parameters)
+        return _raised(_sliding_blocks(letters, strings.lengths, parameters), parameters)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, symbolic for symbolic ones."""
@@ -133,7 +139,7 @@ class ScoredLocality(_WindowKernel):
         scores, lengths = float_scores(inputs)
         length = aligned_length(inputs, lengths, self.align)
         padded = side_by_side(scores, lengths, length, 0).transpose(0, 2, 1).copy()
-        return _WindowBlocks(padded, lengths, parameters)
+        return _raised(_sliding_blocks(padded, lengths, parameters), parameters)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact scores and parameters, symbolic for symbolic ones."""
@@ -150,13 +156,13 @@ class ScoredLocality(_WindowKernel):
 def _last_shifted(parameters: Mapping[str, Any]) -> int:
     """The greatest offset from a window's centre at which a shifted pair may start."""
     half = len(parameters["window"]) - 1
-    return half - CODON if parameters.get("confined") and parameters["shift_weight"] else half
+    return half - CODON if parameters.get("confined") else half
 
 
 def _exact_windows(
     same: Sequence[Any], shifted: Sequence[int], parameters: Mapping[str, Any]
 ) -> Any:
-    gammas = [*reversed(parameters["window"][1:]), *parameters["window"]]
+    gammas = parameters["window"][:0:-1] + parameters["window"]
     width = len(gammas)
     reach = max(0, width // 2 + _last_shifted(parameters) + 1)
     windows = Counter(
@@ -175,26 +181,53 @@ def _exact_windows(
     return total ** parameters["d2"]
 
 
-class _WindowBlocks(LaneBlocks):
-    def __init__(
-        self, strings: NDArray[Any], lengths: NDArray[np.int64], parameters: Mapping[str, Any]
-    ) -> None:
-        from psdverify.kernels.loops.windows import window_sums
+def _raised(sums: Blocks, parameters: Mapping[str, Any]) -> Blocks:
+    return Pointwise(lambda values: integer_power(values, parameters["d2"]), sums)
 
-        window = as_floats(parameters["window"], "window")
-        (shift_weight,) = as_floats([parameters.get("shift_weight", 0)], "shift_weight")
-        # A weight that rounds to 0 turns the loop's second ring off.
-        last_shifted = _last_shifted({**parameters, "shift_weight": shift_weight})
-        by_lane = np.full(len(strings) * LANES, lengths[-1])
-        by_lane[: len(lengths)] = lengths
-        settings = by_lane, window, shift_weight, last_shifted, parameters["d1"]
-        super().__init__(window_sums, strings, *settings)
-        self.d2 = parameters["d2"]
-        self.ring = LANES << (2 * len(window) - 2).bit_length()
-        self.cost = strings.shape[1] * (2 + len(window)) / 16
 
-    def scratch(self) -> NDArray[Any]:
-        return aligned_empty(2 * self.ring, np.float64)
+def _lane_lengths(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.concatenate([lengths, np.full(-len(lengths) % LANES, lengths[-1])])
 
-    def values(self, rows: range, columns: range, diagonal: bool) -> Floats:
-        return integer_power(super().values(rows, columns, diagonal), self.d2)
+
+def _sliding_blocks(
+    strings: NDArray[Any], lengths: NDArray[np.int64], parameters: Mapping[str, Any]
+) -> Blocks:
+    from psdverify.kernels.loops.windows import window_sums
+
+    window = as_floats(parameters["window"], "window")
+    (shift_weight,) = as_floats([parameters.get("shift_weight", 0)], "shift_weight")
+    half = len(window) - 1
+    confined = bool(shift_weight) and _last_shifted(parameters) < half
+    terms_shape = 1 + confined, 2 * half + max(_STRETCH, 2 * half), LANES
+    offsets = np.outer(np.arange(half + 1), [-1, 1])
+    plain = confined & (offsets > _last_shifted(parameters))
+    taps = (plain * terms_shape[1] + half + offsets) * LANES
+    settings = _lane_lengths(lengths), window, taps, shift_weight, parameters["d1"]
+    blocks = LaneBlocks(window_sums, strings, terms_shape, *settings)
+    blocks.cost = strings.shape[1] * (2 + len(window)) / 12
+    return blocks
+
+
+def _pattern_blocks(strings: Encoded, parameters: Mapping[str, Any]) -> Blocks:
+    from psdverify.kernels.loops.patterns import pattern_sums
+
+    planes = bit_planes(strings)
+    settings = _lane_lengths(strings.lengths), *_tables(parameters["window"], parameters["d1"])
+    blocks = LaneBlocks(pattern_sums, planes, (planes.shape[1], LANES), *settings)
+    blocks.cost = 2 + strings.longest / 6
+    return blocks
+
+
+@lru_cache(maxsize=32)
+def _tables(window: tuple[Any, ...], d1: int) -> tuple[Floats, Floats, int, int]:
+    """The value of each pattern of matches in one window, and in several that follow each other."""
+    span = 2 * len(window) - 2
+    step = _PATTERN_BITS - span
+    scores, several = np.zeros(1), np.zeros(2**_PATTERN_BITS)
+    with np.errstate(over="ignore"):
+        for gamma in as_floats(window[:0:-1] + window, "window"):
+            scores = np.concatenate([scores, scores + gamma])
+        one = integer_power(scores, d1)
+        for start in range(step):
+            several += one[(np.arange(len(several)) >> start) % len(one)]
+    return one, several, span, step

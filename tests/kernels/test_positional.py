@@ -28,7 +28,7 @@ from tests.oracles import strings as oracle
 signed = st.fractions(-2, 2, max_denominator=7)
 unsigned = st.fractions(0, 2, max_denominator=7)
 shift_weights = st.dictionaries(st.integers(1, 14), signed, max_size=3)
-windows = st.lists(unsigned, min_size=1, max_size=5)
+windows = st.lists(unsigned, min_size=1, max_size=7)
 LOOSE = {"allow_indefinite": True, "align": "left"}
 
 
@@ -265,7 +265,7 @@ def test_indefinite_weights_are_refused_on_every_path(kernel):
 def test_bad_parameters(kernel, message):
     for call in (kernel, kernel.diag, lambda X: kernel.pair(*X)):
         with pytest.raises((ValueError, TypeError), match=message):
-            call(["ACAC", "CACA"])
+            call(["ACAC", "CACC"])
 
 
 def test_an_infinite_score_names_its_record():

@@ -136,6 +136,23 @@ def look_up(typing: Any, array: Any, start: Any, codes: Any) -> Any:
 
 
 @intrinsic
+def one_of_eight(typing: Any, array: Any, start: Any, bits: Any) -> Any:
+    """``array[start + (bits & 7)]``, spelled so that LLVM permutes a register where it can."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        eight = ir.VectorType(ir.DoubleType(), 8).as_pointer()
+        address = builder.bitcast(_address(context, builder, signature, values), eight)
+        choices, codes = builder.load(address, align=1), builder.and_(values[2], values[2].type(7))
+        result = context.get_value_type(_REALS)(None)
+        for lane in map(ir.IntType(32), range(LANES)):
+            choice = builder.extract_element(choices, builder.extract_element(codes, lane))
+            result = builder.insert_element(result, choice, lane)
+        return result
+
+    return _REALS(array, types.intp, _BITS), generate
+
+
+@intrinsic
 def zeros(typing: Any) -> Any:
     """0.0 in every lane."""
     return _REALS(), lambda context, *_: context.get_value_type(_REALS)(None)

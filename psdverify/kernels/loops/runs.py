@@ -10,11 +10,11 @@ from typing import Any
 
 from psdverify.kernels.aligned import LANES
 from psdverify.kernels.loops.lanes import (
-    add_where,
     count_bits,
     load,
     lowest_bit,
     multiply_add,
+    one_of_eight,
     shift_down,
     store,
     union,
@@ -22,6 +22,8 @@ from psdverify.kernels.loops.lanes import (
     zeros,
 )
 from psdverify.runtime import compiled
+
+_EVERY_THIRD = sum(1 << bit for bit in range(0, 63, 3)) - 2**63  # Bits 0, 3, ..., 63, signed.
 
 
 @compiled(_nrt=False)
@@ -33,12 +35,16 @@ def weighted_runs(
     out: Any,
     matches: Any,
     betas: Any,
-    positions: Any,
+    sums: Any,
     even: Any,
     shifts: Any,
     shift_weights: Any,
 ) -> None:
-    """Fill ``out[row, group, lane]``. ``even[word]`` says that the word's positions weigh alike."""
+    """Fill ``out[row, group, lane]``.
+
+    ``sums[word, triple, bits]`` is Σ wᵢ over three bits of a word. ``even[word]`` says that the
+    word's positions weigh alike, so that counting bits will do.
+    """
     word_size = planes.shape[2] * LANES
     group_size = planes.shape[1] * word_size
     for group in range(groups[0], groups[1]):
@@ -53,16 +59,16 @@ def weighted_runs(
                 both = zeros()
                 for direction in range(2 if shift else 1):
                     if direction:
-                        _match(planes, y, True, x, diagonal, shift, words, matches)
+                        match_bits(planes, y, True, x, diagonal, shift, words, matches)
                     else:
-                        _match(planes, x, diagonal, y, True, shift, words, matches)
-                    both = both + _weigh(matches, words, betas, positions, even)
+                        match_bits(planes, x, diagonal, y, True, shift, words, matches)
+                    both = both + _weigh(matches, words, betas, sums, even)
                 total = multiply_add(both, shift_weights[index], total)
             store(out, ((row - rows[0]) * out.shape[1] + group - groups[0]) * LANES, total)
 
 
 @compiled(_nrt=False, forceinline=True)
-def _match(
+def match_bits(
     planes: Any,
     moved: int,
     moved_whole: bool,
@@ -92,7 +98,7 @@ def _match(
 
 
 @compiled(_nrt=False, forceinline=True)
-def _weigh(matches: Any, words: int, betas: Any, positions: Any, even: Any) -> Any:
+def _weigh(matches: Any, words: int, betas: Any, sums: Any, even: Any) -> Any:
     """Σₙ βₙ Σᵢ wᵢ over the i at which n matches in a row start."""
     total = zeros()
     for word in range(words):
@@ -105,7 +111,7 @@ def _weigh(matches: Any, words: int, betas: Any, positions: Any, even: Any) -> A
             if is_even:
                 part = multiply_add(count_bits(starts), betas[order], part)
             elif betas[order]:
-                part = multiply_add(_sum_weights(starts, positions, word), betas[order], part)
+                part = multiply_add(_sum_weights(starts, sums, word), betas[order], part)
             order += 1
             if order == len(betas):
                 break
@@ -113,17 +119,20 @@ def _weigh(matches: Any, words: int, betas: Any, positions: Any, even: Any) -> A
                 low = high
                 high = load(matches, min(word + (order >> 6) + 1, words) * LANES, True)
             starts = starts & shift_down(high, low, order)
-        total = multiply_add(part, positions[word, 0] if is_even else 1.0, total)
+        total = multiply_add(part, sums[word, 0, 1] if is_even else 1.0, total)
     return total
 
 
 @compiled(_nrt=False, forceinline=True)
-def _sum_weights(starts: Any, positions: Any, word: int) -> Any:
-    """Σ wᵢ over each lane's set bits. Positions that no lane has are skipped."""
+def _sum_weights(starts: Any, sums: Any, word: int) -> Any:
+    """Σ wᵢ over each lane's set bits, three at a time. Triples that no lane has are skipped."""
     total = zeros()
     left = union(starts)
+    left = (left | left >> 1 | left >> 2) & _EVERY_THIRD
     while left:
-        weight = load(positions, word * 64 + lowest_bit(left), False)
-        total = add_where(total, weight, starts & (left & -left))
+        bit = lowest_bit(left)
+        total = total + one_of_eight(
+            sums, (word * 22 + bit // 3) * 8, shift_down(starts, starts, bit)
+        )
         left &= left - 1
     return total
