@@ -61,41 +61,47 @@ def cancel_exactly(rows: Rows, signs: list[int]) -> list[Fraction] | None:
 
 
 def solve_exactly(rows: Rows, signs: list[int]) -> tuple[bool, list[Fraction]]:
-    """(True, α) or (False, c), by the first phase of the simplex method with Bland's rule.
+    """(True, α) or (False, c), by the simplex method.
 
-    The unknowns are uᵢ = sᵢcᵢ ≥ 0, with cᵀG = 0 and Σ uᵢ = 1 over the negative rows.
+    The unknowns are uᵢ = sᵢcᵢ ≥ 0. In echelon form, cᵀG = 0 comes with a basis for u = 0, and it
+    remains to raise Σ uᵢ over the negative rows above 0.
     """
     size = len(rows)
-    system = [[s * row[j] for s, row in zip(signs, rows, strict=True)] for j in range(size)]
-    system.append([Fraction(s < 0) for s in signs])
-    lines = [
-        [*line, *(Fraction(i == j) for j in range(size + 1)), Fraction(i == size)]
-        for i, line in enumerate(system)
+    # Beside the equations stands an identity, which records how they were combined.
+    system = [
+        [*(s * row[j] for s, row in zip(signs, rows, strict=True)), *(i == j for i in range(size))]
+        for j in range(size)
     ]
-    costs = [-sum(column, Fraction(0)) for column in zip(*lines, strict=True)]
-    costs[size:-1] = [Fraction(0)] * (size + 1)
-    tableau = _matrix([*lines, costs])
-    basis, cost, total = list(range(size, 2 * size + 1)), size + 1, 2 * size + 1
-    while (entering := next((j for j in range(total) if tableau[cost, j] < 0), None)) is not None:
-        column = [tableau[i, entering] for i in range(cost + 1)]
-        candidates = (i for i in range(cost) if column[i] > 0)
-        *_, leaving = min((tableau[i, total] / column[i], basis[i], i) for i in candidates)
-        pivot_row = [tableau[leaving, j] / column[leaving] for j in range(total + 1)]
+    reduced = _matrix(system).rref()[0].tolist()
+    lines = [line for line in reduced if any(line[:size])]
+    basis = [next(j for j in range(size) if line[j]) for line in lines]
+    gains = _matrix([[*(s < 0 for s in signs), *[0] * size]])
+    for line, j in zip(lines, basis, strict=True):
+        gains -= _matrix([line]) * gains[0, j]
+    tableau, last = _matrix([*lines, gains.entries()]), len(lines)
+
+    greedy_steps = 10 * size  # The largest pivots are quick, but only Bland's rule cannot cycle.
+    while improving := [j for j in range(size) if tableau[last, j] > 0]:
+        greedy = (greedy_steps := greedy_steps - 1) > 0
+        entering = max(improving, key=lambda j: tableau[last, j] if greedy else -j)
+        column = [tableau[i, entering] for i in range(last + 1)]
+        if not (blocking := [i for i in range(last) if column[i] > 0]):
+            ray = {j: -exact_fraction(column[i]) for i, j in enumerate(basis)}
+            weights = [s * ray.get(j, Fraction(j == entering)) for j, s in enumerate(signs)]
+            if _refutes(weights, rows, signs):
+                return False, weights
+            break
+        leaving = max(blocking, key=lambda i: column[i] if greedy else -basis[i])
+        pivot_row = [tableau[leaving, j] / column[leaving] for j in range(2 * size)]
         column[leaving] -= 1
         tableau -= _matrix([column]).transpose() * _matrix([pivot_row])
         basis[leaving] = entering
-
-    if tableau[cost, total] == 0:
-        found = {j: exact_fraction(tableau[i, total]) for i, j in enumerate(basis)}
-        weights = [sign * found.get(j, Fraction(0)) for j, sign in enumerate(signs)]
-        if _refutes(weights, rows, signs):
-            return False, weights
-    else:  # The prices of the equations are an α.
-        alphas = [exact_fraction(tableau[cost, size + j]) - 1 for j in range(size)]
-        scores = (_matrix(rows) * _matrix([alphas]).transpose()).entries()
-        if [score >= 0 for score in scores] == [sign > 0 for sign in signs]:
-            return True, alphas
-    raise ArithmeticError("the simplex method's answer failed its check")
+    # The prices of the equations are an α.
+    alphas = [-exact_fraction(tableau[last, size + j]) for j in range(size)]
+    scores = (_matrix(rows) * _matrix([alphas]).transpose()).entries()
+    if [score >= 0 for score in scores] != [sign > 0 for sign in signs]:
+        raise ArithmeticError("the simplex method's answer failed its check")
+    return True, alphas
 
 
 def _refutes(weights: list[Fraction], rows: Rows, signs: list[int]) -> bool:
@@ -114,4 +120,9 @@ def _range_of(gram: Floats) -> tuple[Floats, Floats]:
 def _matrix(rows: list[list[Any]]) -> Any:
     from flint import fmpq, fmpq_mat
 
-    return fmpq_mat([[fmpq(v.numerator, v.denominator) for v in row] for row in rows])
+    return fmpq_mat(
+        [
+            [v if isinstance(v, fmpq) else fmpq(v.numerator, v.denominator) for v in row]
+            for row in rows
+        ]
+    )
