@@ -60,7 +60,9 @@ class Table:
 
     def place(self, cell: str) -> str:
         """The file and line where this text first stands."""
-        return f"{self.path}, line {self.lines[self.cells.index(cell) // self.width]}"
+        row, column = divmod(self.cells.index(cell), self.width)
+        within = f", value {column + 1}" if self.width > 1 else ""
+        return f"{self.path}, line {self.lines[row]}{within}"
 
     def with_decimal_points(self) -> Table:
         """Decimal commas turned into points, unless they could separate thousands."""
@@ -92,6 +94,11 @@ class Table:
 def is_name(cell: str) -> bool:
     """Whether this is text, and not a number that is whole, damaged or missing."""
     return not _NUMBER_LIKE.fullmatch(cell) or bool(_TITLE.fullmatch(cell))
+
+
+def counts_up(cells: list[str]) -> bool:
+    """Whether these are 0, 1, 2, ... or 1, 2, 3, ...."""
+    return any(all(cell == str(i) for i, cell in enumerate(cells, start)) for start in (0, 1))
 
 
 def read_table(path: PathLike, comma_column: bool = False) -> Table:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from psdverify.io.number_tables import Table, is_name, read_table
+from psdverify.io.number_tables import Table, counts_up, is_name, read_table
 from psdverify.proof.files import PathLike
 
 _POSITION = re.compile(r"(pos(ition)?s?|index|i|site)?", re.IGNORECASE)
@@ -83,8 +83,11 @@ def _guess_column(table: Table) -> int:
                 "with a decimal comma, or a position and its weight; write decimal points, or "
                 "add the header 'position,weight'"
             )
-        counts = first in ([str(i + start) for i in range(len(first))] for start in (0, 1))
-        if counts or all(map(is_name, first)) or (names and _POSITION.fullmatch(names[0])):
+        if (
+            counts_up(first)
+            or all(map(is_name, first))
+            or (names and _POSITION.fullmatch(names[0]))
+        ):
             return 1
     raise ValueError(f"{table.path} has {table.width} columns: {_choices(table)}")
 
