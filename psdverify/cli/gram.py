@@ -32,7 +32,7 @@ class _Records:
     path: Path
     inputs: list[Any]
     names: list[str]
-    labels: Callable[[], list[str] | None] = lambda: None
+    labels: Callable[[], list[str] | None]  # Read only for LIBSVM, as they may be incomplete.
 
 
 @takes_kernel_options
@@ -134,8 +134,11 @@ def _read(path: Path, kernel: str, column: str | None, verbatim: bool) -> _Recor
         return _Records(path, records.sequences, records.headers, lambda: records.labels)
     if column is not None or verbatim:
         raise ValueError(f"--column and --verbatim are for sequences, and {kernel} compares {kind}")
-    inputs = list(io.read_trees(path) if kind == "trees" else io.read_graphs(path))
-    return _Records(path, inputs, [f"record {n}" for n in range(1, len(inputs) + 1)])
+    inputs = io.read_trees(path) if kind == "trees" else io.read_graphs(path)
+    labelled = kind == "graphs" and all("label" in graph.graph for graph in inputs)
+    labels = [str(graph.graph["label"]) for graph in inputs] if labelled else None
+    names = [f"record {n}" for n in range(1, len(inputs) + 1)]
+    return _Records(path, inputs, names, lambda: labels)
 
 
 def _numeric_labels(

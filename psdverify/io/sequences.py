@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import ascii_letters
+from string import ascii_letters, whitespace
 
 from psdverify.io.sequence_tables import read_column
 from psdverify.io.text import read_text
 from psdverify.proof.files import PathLike
 
-_SEQUENCE_LETTERS = (ascii_letters + "*-.").encode()
+_LETTERS = ascii_letters + "*-."
+_UPPER_CASE = bytes(c if chr(c) in _LETTERS + "\0" else ord("?") for c in range(256)).upper()
 _FASTA_SUFFIXES = {".fasta", ".fa", ".fna", ".faa", ".fas"}
 _TABLE_SUFFIXES = {".csv", ".tsv"}
-_INDENTED_HEADER = re.compile(r"\n[ \t\ufeff]+>")
+_HEADER = re.compile(r"\n>(.*)")
+_ANY_HEADER = re.compile(r"^[ \t\ufeff]*>", re.MULTILINE)
 _COMMENT = re.compile(r"\n[ \t]*[;#].*")
 _LABEL = re.compile(r"\blabel\s*=\s*([^\s,;|]+)", re.IGNORECASE)
 _FASTQ = re.compile(r"\s*@.*\n.*\n\+")
@@ -53,7 +55,7 @@ def read_fasta(path: PathLike, *, verbatim: bool = False) -> Sequences:
 
     Titles before the first record, comments, blank lines and spaces are left out.
     """
-    return _finish(path, _parse_fasta(path, read_text(path)), verbatim)
+    return _parse_fasta(path, read_text(path), verbatim)
 
 
 def read_sequences(
@@ -69,38 +71,43 @@ def read_sequences(
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
     if not verbatim and _FASTQ.match(text):
         raise ValueError(f"{path} is FASTQ: convert it to FASTA")
-    if verbatim:
-        is_fasta = suffix in _FASTA_SUFFIXES
-    else:
-        is_fasta = text.startswith(">") or "\n>" in text or _INDENTED_HEADER.search("\n" + text)
-    if is_fasta:
+    if _is_fasta(text, suffix, verbatim):
         if column is not None:
             raise ValueError(f"{path} is FASTA, which has no columns: leave the column out")
-        return _finish(path, _parse_fasta(path, text), verbatim)
+        return _parse_fasta(path, text, verbatim)
     if verbatim and column is None and suffix not in _TABLE_SUFFIXES:
         sequences, names, labels = [line for line in text.split("\n") if line.strip()], None, None
     else:
         sequences, names, labels = read_column(path, column, verbatim)
     headers = names or [f"record {number}" for number in range(1, len(sequences) + 1)]
-    return _finish(path, Sequences(sequences, headers, labels), verbatim)
+    if not verbatim:
+        sequences = _in_upper_case(path, sequences, headers)
+    return _not_empty(path, Sequences(sequences, headers, labels))
 
 
-def _parse_fasta(path: PathLike, text: str) -> Sequences:
+def _is_fasta(text: str, suffix: str, verbatim: bool) -> bool:
+    if not (header := ">" in text and _ANY_HEADER.search(text)):
+        return False
+    # In free text, any later line may happen to start with ">".
+    return not verbatim or suffix in _FASTA_SUFFIXES or not text[: header.start()].strip()
+
+
+def _parse_fasta(path: PathLike, text: str, verbatim: bool) -> Sequences:
     text = "\n" + text
     if ";" in text or "#" in text:
         text = _COMMENT.sub("", text)
-    preamble, *records = text.split("\n>")
-    if text.count(">") > len(records):
-        preamble, *records = _INDENTED_HEADER.sub("\n>", text).split("\n>")
-    if not records:
+    parts = _HEADER.split(text)
+    if any(">" in part for part in parts[::2]):
+        parts = _HEADER.split(_ANY_HEADER.sub(">", text))
+    if len(parts) == 1:
         raise ValueError(f"{path} has no FASTA record: no line starts with '>'")
-    headers, sequences = [], []
-    for record in records:
-        header, _, lines = record.partition("\n")
-        headers.append(header.strip())
-        sequences.append("".join(lines.split()))
-    _refuse_lost_record(path, preamble, sequences)
-    return Sequences(sequences, headers)
+    headers, bodies = list(map(str.strip, parts[1::2])), parts[2::2]
+    if verbatim:
+        sequences = ["".join(body.split()) for body in bodies]
+    else:
+        sequences = _in_upper_case(path, bodies, headers, ignored=whitespace)
+    _refuse_lost_record(path, parts[0], sequences)
+    return _not_empty(path, Sequences(sequences, headers))
 
 
 def _refuse_lost_record(path: PathLike, preamble: str, sequences: list[str]) -> None:
@@ -117,19 +124,26 @@ def _refuse_lost_record(path: PathLike, preamble: str, sequences: list[str]) -> 
             )
 
 
-def _finish(path: PathLike, records: Sequences, verbatim: bool) -> Sequences:
+def _in_upper_case(
+    path: PathLike, texts: list[str], headers: list[str], ignored: str = ""
+) -> list[str]:
+    """Checks and converts all the texts in one pass, several times faster than one by one."""
+    joined = "\0".join(texts).encode().translate(_UPPER_CASE, ignored.encode())
+    sequences = joined.decode().split("\0") if texts else []
+    if b"?" not in joined and len(sequences) == len(texts):
+        return sequences
+    allowed = set(_LETTERS + ignored)
+    index = next(i for i, text in enumerate(texts) if not allowed.issuperset(text))
+    kept = [letter for letter in texts[index] if letter not in ignored]
+    place = next(i for i, letter in enumerate(kept) if letter not in allowed)
+    raise ValueError(
+        f"{path}, record {index + 1} ({headers[index]!r:.60}) has {kept[place]!r} at position "
+        f"{place + 1}, which is no letter of a sequence: remove it, or read any text with "
+        "verbatim=True (--verbatim)"
+    )
+
+
+def _not_empty(path: PathLike, records: Sequences) -> Sequences:
     if not any(records.sequences):
         raise ValueError(f"{path} holds no sequence")
-    if verbatim:
-        return records
-    joined = "".join(records.sequences).encode()
-    if strange := joined.translate(None, _SEQUENCE_LETTERS).decode():
-        index = next(i for i, found in enumerate(records.sequences) if strange[0] in found)
-        raise ValueError(
-            f"{path}, record {index + 1} ({records.headers[index]!r:.60}) has {strange[0]!r} at "
-            f"position {records.sequences[index].index(strange[0]) + 1}, which is no letter of a "
-            "sequence: remove it, or read any text with verbatim=True (--verbatim)"
-        )
-    if not joined.isupper():
-        records.sequences[:] = map(str.upper, records.sequences)
     return records

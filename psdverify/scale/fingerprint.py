@@ -5,20 +5,23 @@ from __future__ import annotations
 import hashlib
 import pickle
 import sys
-from importlib.metadata import version
+from pathlib import Path
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from psdverify import kernels
 from psdverify.scale.job import Job
 
 _LIBRARIES = {"psdverify", "numpy", "scipy", "sklearn", "networkx", "nltk", "Bio", "hmmlearn"}
 
 
 def fingerprint(job: Job) -> str | None:
-    """A hash of the kernel, the inputs and the blocks, or None if that cannot identify the job."""
+    """A hash of the kernel and its code, the inputs and the blocks, if that identifies the job."""
     digest = hashlib.sha256()
+    for source in sorted(Path(kernels.__file__).parent.rglob("*.py")):
+        digest.update(source.read_bytes())
     pickler = _DataPickler(SimpleNamespace(write=digest.update), protocol=5)
-    layout = version("psdverify"), job.shape, job.symmetric, job.block_size
+    layout = job.shape, job.symmetric, job.block_size
     try:
         for item in (layout, job.kernel, *job.inputs):
             pickler.dump(item)

@@ -38,9 +38,7 @@ class PartialMatrix:
             )
         path.touch()
         self._values, self._marks = path.open("rb+", buffering=0), path.open("rb+", buffering=0)
-        if path.stat().st_size != size:
-            self._values.truncate(0)
-            self._values.truncate(size)
+        self._values.truncate(size)  # A file that was cut short has lost its marks first.
         self._marks.seek(self._end)
         self.done = {number for number, mark in enumerate(self._marks.readall()) if mark}
         self._written: list[int] = []

@@ -94,8 +94,8 @@ def test_a_table_gives_names_and_labels(saved):
 
 @pytest.mark.parametrize("column", ["REVERSE", 2])
 def test_a_chosen_column(saved, column):
-    path = saved("forward,reverse\nAACC,GGTT\nACCC,GGGT\n")
-    assert io.read_sequences(path, column).sequences == ["GGTT", "GGGT"]
+    path = saved("forward,reverse\nAAAACCCCAAAA,TTTTGGGGTTTT\nACCCCCCCCCCC,GGGGGGGGGGGT\n")
+    assert io.read_sequences(path, column).sequences == ["TTTTGGGGTTTT", "GGGGGGGGGGGT"]
 
 
 def test_no_first_record_passes_for_a_heading(saved):
@@ -125,6 +125,7 @@ def test_verbatim_keeps_any_text(saved):
         ("ACGTACGT\n" + FASTA, None, "before the first header"),
         (FASTA.rstrip() + FASTA, None, "record 4 .* '>' at position 9"),
         (FASTA + "Total: 4\n", None, "record 4 .* ':'"),
+        (FASTA.replace("GGG", "G\0"), None, "record 3 .* at position 2"),
         (FASTA, "id", "no columns"),
         ("@read\nACGT\n+\nIIII\n", None, "FASTQ"),
         ("ACGT1CGT\n" + LINES, None, "record 1 .* '1' at position 5"),

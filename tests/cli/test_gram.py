@@ -1,0 +1,140 @@
+import csv
+import json
+from importlib import import_module
+
+import networkx as nx
+import numpy as np
+import pytest
+from Bio.Align import substitution_matrices
+
+from psdverify import kernels, profiles
+
+X = ["ACGTACGTAC", "ACGTTCGTAA", "TTGACCATGG"]
+TREES = ["(S (A a) (B b))", "(S (A a) (B c))"]
+WD = "--kernel weighted-degree --degree 3"
+
+
+@pytest.fixture
+def gram(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    headers = ["=one label=N", "two label=EI", "three label=N"]
+    text = "".join(f">{header}\n{x.lower()}\n" for header, x in zip(headers, X, strict=True))
+    (tmp_path / "x.fasta").write_text(text)
+    (tmp_path / "y.csv").write_text("name,sequence,label\nfour,GGGTACGTAC,N\n")
+    (tmp_path / "short.fasta").write_text(">tiny one\nACGT\n")
+    (tmp_path / "w.toml").write_text('[shifts]\n1 = "1/4"\n')
+    (tmp_path / "table.txt").write_text("A C G T\nA 2 0 1 0\nC 0 2 0 1\nG 1 0 2 0\nT 0 1 0 2\n")
+    (tmp_path / "t.ptb").write_text("\n".join(TREES))
+    return lambda line: run("gram", *line.split())
+
+
+@pytest.mark.parametrize(
+    ("options", "kernel"),
+    [
+        (WD, kernels.WeightedDegree(3)),
+        (f"{WD} --normalize", kernels.WeightedDegree(3).normalized()),
+        (f"{WD} --weights w.toml", kernels.WeightedDegree(3, shifts={1: "1/4"})),
+        (
+            f"{WD} --positions peak:5,2",
+            kernels.WeightedDegree(3, positions=profiles.POSITION_PROFILES["peak"](10, 5, 2)),
+        ),
+        (
+            f"{WD} --shift 1=2 --allow-indefinite",
+            kernels.WeightedDegree(3, shifts={1: 2}, allow_indefinite=True),
+        ),
+        ("--kernel Spectrum -k 2 --betas 1,1/2", kernels.Spectrum(2, [1, 0.5])),
+        ("--kernel subsequence --degree 2 --decay 0.5", kernels.Subsequence(2, 0.5)),
+        ("--kernel ShiftedSubsequence --k 2", kernels.ShiftedSubsequence(2)),
+        (
+            "--kernel shifted --table blosum62",
+            kernels.Shifted(substitution_matrices.load("BLOSUM62")),
+        ),
+        (
+            "--kernel shifted --table table.txt",
+            kernels.Shifted(lambda a, b: (a == b) + ((a in "AG") == (b in "AG"))),
+        ),
+        (
+            "--kernel locality-improved --window 2,1 --d1 2 --d2 1",
+            kernels.LocalityImproved([2, 1], 2, 1),
+        ),
+        (
+            "--kernel codon-improved --window 1,1,1 --shift-weight 1/8 --d1 2 --d2 1 --confined",
+            kernels.CodonImproved([1, 1, 1], "1/8", 2, 1, confined=True),
+        ),
+    ],
+)
+def test_options_state_the_kernel(gram, options, kernel):
+    code, out, err = gram(f"x.fasta {options} -o K.npy --json")
+    assert (code, err) == (0, "")
+    assert json.loads(out)["shape"] == [3, 3]
+    np.testing.assert_allclose(np.load("K.npy"), kernel(X))
+
+
+def test_trees_and_graphs(gram):
+    assert gram("t.ptb --kernel subset-tree --decay 1/2 -o K.npy")[0] == 0
+    np.testing.assert_allclose(np.load("K.npy"), kernels.SubsetTree(0.5)(TREES))
+    graph = nx.cycle_graph(4)
+    nx.write_graphml(graph, "g.graphml")
+    assert gram("g.graphml --kernel random-walk --decay 0.1 --steps 3 -o K.npy")[0] == 0
+    np.testing.assert_allclose(np.load("K.npy"), kernels.RandomWalk(0.1, steps=3)([graph]))
+
+
+def test_a_second_file_gives_the_columns(gram, tmp_path):
+    assert gram(f"y.csv x.fasta {WD} -o K.csv")[0] == 0
+    top, row = csv.reader((tmp_path / "K.csv").read_text().splitlines())
+    assert (top, row[0]) == (["", "'=one label=N", "two label=EI", "three label=N"], "four")
+    assert list(map(float, row[1:])) == kernels.WeightedDegree(3)(["GGGTACGTAC"], X)[0].tolist()
+    assert gram(f"x.fasta {WD} -o K.csv --no-names")[0] == 0
+    assert np.array_equal(np.loadtxt("K.csv", delimiter=","), kernels.WeightedDegree(3)(X))
+
+
+def test_libsvm_numbers_classes_alike_for_training_and_test(gram, tmp_path):
+    def labels(arguments):
+        assert gram(f"{arguments} {WD} -o K.libsvm")[0] == 0
+        return [line.split()[0] for line in (tmp_path / "K.libsvm").read_text().splitlines()]
+
+    assert labels("x.fasta") == ["2", "1", "2"]
+    assert labels("y.csv x.fasta") == ["2"]
+    (tmp_path / "labels.txt").write_text("+1\n-1\n\n0.5\n")
+    assert labels("x.fasta --labels labels.txt") == ["1", "-1", "0.5"]
+    assert "Every label is 0" in gram(f"short.fasta {WD} -o K.libsvm")[1]
+
+
+def test_a_long_run_shows_progress_apart_from_its_result(gram, monkeypatch):
+    monkeypatch.setattr(import_module("psdverify.cli.gram"), "_QUIET_SECONDS", -1)
+    code, out, err = gram(f"x.fasta {WD} -o K.npy --block-size 1 --json")
+    assert (code, json.loads(out)["blocks"]) == (0, 6)
+    assert "100%" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("x.fasta", "--kernel is needed"),
+        ("x.fasta --kernel rbf", "'rbf' is unknown"),
+        ("x.fasta --kernel spectrum", "needs --degree"),
+        (f"x.fasta {WD} --decay 0", "no use for --decay"),
+        ("x.fasta --kernel spectrum -k 2 --shift 1=0.1", "no use for --shift"),
+        ("x.fasta --kernel spectrum -k 2 --positions ramp", "no use for --positions"),
+        ("x.fasta --kernel spectrum -k 2 --length 10", "no use for --length"),
+        ("x.fasta --kernel shifted --table nowhere", "BLOSUM62"),
+        ("x.fasta --kernel shifted --table y.csv", "NCBI"),
+        ("t.ptb --kernel subset-tree --column 1", "are for sequences"),
+        (f"x.fasta {WD} --labels y.csv", "for LIBSVM"),
+        (f"x.fasta short.fasta {WD}", "record 1 of short.fasta ('tiny one') has length 4"),
+        (f"x.fasta short.fasta {WD}", "--align left"),
+        (f"x.fasta {WD} --shift 1=2", "--allow-indefinite"),
+        (f"absent.fasta {WD}", "absent.fasta"),
+    ],
+)
+def test_bad_input_is_named_and_writes_nothing(gram, tmp_path, arguments, message):
+    code, _, err = gram(f"{arguments} -o K.npy")
+    assert code == 2
+    assert message in err
+    assert not list(tmp_path.glob("*K.npy*"))
+
+
+def test_an_input_is_never_overwritten(gram, tmp_path):
+    before = (tmp_path / "y.csv").read_text()
+    assert "overwrite" in gram(f"x.fasta y.csv {WD} -o ./y.csv")[2]
+    assert (tmp_path / "y.csv").read_text() == before
