@@ -13,7 +13,7 @@ __getattr__, __dir__ = lazy_exports(
         "fisher": ["Fisher"],
         "lift": ["Lift"],
         "random_walk": ["RandomWalk"],
-        "scores": ["BigramScores"],
+        "position_scores": ["BigramScores"],
         "shifted": ["Shifted"],
         "shifted_subsequence": ["ShiftedSubsequence"],
         "shifted_subtree": ["ShiftedSubtree"],

@@ -33,7 +33,7 @@ from psdverify.kernels.parameters import (
     read_flag,
     read_order,
 )
-from psdverify.kernels.scores import exact_scores, float_scores
+from psdverify.kernels.position_scores import exact_scores, float_scores
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.numbers import exact_or_symbolic, is_symbolic
 
