@@ -5,10 +5,10 @@ Small alphabets list each string's words once. Otherwise each pair takes O(k·|x
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.features import (
@@ -25,7 +25,9 @@ from psdverify.kernels.letters import Encoded
 from psdverify.kernels.memory import require_memory
 from psdverify.theory.weights import Weights
 
-_LANES = 32  # Pairs of strings that go through the recursion side by side.
+_LANES = 64  # Pairs of strings that go through the recursion side by side.
+_SHORT = 512  # With fewer cells in a row than this, more lanes fit in the cache.
+_ALONE, _LOOP, _CALL = 6, 16, 100_000  # In lanes: one pair, an inner loop; in cells: a call.
 _MOST_WORDS = 2**25  # About a gigabyte. A larger Gram matrix allows a word for each value.
 # Rough nanoseconds for each kind of step, which choose between the two methods.
 _CELL, _WORD_UPDATE, _WORD_LISTED, _WORD_PRODUCT, _NEGLIGIBLE = 0.4, 0.5, 25.0, 0.25, 1e6
@@ -62,12 +64,15 @@ def exact_sums(strings: Encoded, order: int, decay: Any, weights: Weights | None
 
 
 def _run(loop: Any, xs: Any, ys: Any, order: int, decay: Any, band: Any, dtype: type) -> Any:
-    width, lanes = ys.shape
-    require_memory(8 * order * (width + 1) * lanes, "matching subsequences", "use a smaller k")
-    tails: NDArray[Any] = np.zeros((order, width + 1, lanes), dtype)
-    tails[:1] = 1
-    totals: NDArray[Any] = np.zeros((order, lanes), dtype)
-    loop(xs, ys, decay, band, tails, np.zeros((2, lanes), dtype), totals)
+    width, count = ys.shape
+    require_memory(8 * order * width * count, "matching subsequences", "use a smaller k")
+    shapes = (width, order, count), (2 * order, count), (order, count)
+    tails, runs, totals = (np.zeros(shape, dtype) for shape in shapes)
+    tails[:, :1] = 1
+    # The length of a tuple is compiled in, which rids a single pair of its inner loops.
+    lanes = (0,) if count == 1 else np.empty(count)
+    if order:
+        loop(xs, ys, lanes, decay, band, (tails, runs, totals))
     return totals
 
 
@@ -94,7 +99,7 @@ def _sizes_if_listing_pays(
     updates = sum(float((strings.lengths * own ** (n - 1)).sum()) * 3 for n in lengths)
     words = sum(sizes) * spread
     listing = _WORD_UPDATE * updates + words * (_WORD_LISTED + _WORD_PRODUCT * pairs / count)
-    recursion = _CELL * order * float(strings.lengths.mean()) ** 2 * max(pairs, _LANES // 4)
+    recursion = _CELL * order * float(strings.lengths.mean()) ** 2 * max(pairs, _ALONE)
     if words > max(_MOST_WORDS, pairs) or listing > recursion + _NEGLIGIBLE:
         return None
     return [int(size) for size in sizes]
@@ -155,12 +160,10 @@ class _Recursion(Blocks):
         codes = np.maximum(first, second) * len(self.by_rank) + np.minimum(first, second)
         distinct, where = np.unique(codes, return_inverse=True)
         longer, shorter = (self.by_rank[ranks] for ranks in np.divmod(distinct, len(self.by_rank)))
-        # Lanes wait for their longest strings, so pairs of like sizes go together.
-        sizes = [np.log2(self.strings.lengths[side] + 8) * 4 for side in (longer, shorter)]
-        order = np.lexsort((sizes[1], sizes[0].astype(int)))
         values = np.zeros(len(distinct))
-        for start in range(0, len(order), _LANES):
-            some = order[start : start + _LANES]
+        for some in _groups(
+            *(self.strings.lengths[side] for side in (longer, shorter)), len(self.betas)
+        ):
             xs, ys = self._lanes(longer[some], -1), self._lanes(shorter[some], -2)
             totals = _run(sum_matches, xs, ys, len(self.betas), self.decay, self.band, np.float64)
             for n in np.flatnonzero(self.betas):
@@ -173,3 +176,22 @@ class _Recursion(Blocks):
         places = np.arange(lengths.max())[:, None]
         letters = self.strings.codes.take(self.strings.offsets[indices] + places, mode="clip")
         return np.where(places < lengths, letters, np.float64(padding))
+
+
+def _groups(heights: Integers, widths: Integers, order: int) -> Iterator[Integers]:
+    """Pairs of like sizes, to go side by side: each lane waits for the longest strings."""
+
+    def cost(some: Integers) -> int:
+        lanes = _ALONE if len(some) == 1 else len(some) + _LOOP
+        return order * int(heights[some].max()) * int(widths[some].max()) * lanes + _CALL
+
+    ranked = np.lexsort((widths, (3 * np.log2(heights + 8)).astype(int)))
+    step = _LANES * max(1, _SHORT // (order * int(heights.max()) + 1))
+    waiting = [ranked[start : start + step] for start in range(0, len(ranked), step)]
+    while waiting:
+        some = waiting.pop()
+        halves = some[: len(some) // 2], some[len(some) // 2 :]
+        if len(some) > 1 and sum(map(cost, halves)) < cost(some):
+            waiting += halves
+        else:
+            yield some

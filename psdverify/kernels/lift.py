@@ -12,12 +12,14 @@ import numpy as np
 
 from psdverify.kernels import guard
 from psdverify.kernels.base import Kernel
+from psdverify.kernels.convolution import Matching, as_kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.features import Features, feature_product, shifted_product
+from psdverify.kernels.identity import number_equal
 from psdverify.kernels.inputs import Inputs, record_name
 from psdverify.kernels.parameters import as_floats, like_parameters, nonnegative
-from psdverify.kernels.part_pairs import number_keys, part_pairs
-from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
+from psdverify.kernels.part_pairs import part_pairs
+from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.numbers import exact_or_symbolic, is_symbolic, whole_number
 from psdverify.theory.weights import MAX_LENGTH, Weights
 
@@ -52,13 +54,21 @@ class Lift(Kernel):
     weight: Callable[[Any], Any] | None = None
     allow_indefinite: bool = False
 
+    @property
+    def _base(self) -> Kernel:
+        return as_kernel(self.base, "base")
+
+    @property
+    def _by_equality(self) -> bool:
+        return isinstance(self._base, Matching)
+
     def _weights(self) -> Weights:
         """The weights, after a check of every parameter."""
-        for name in ("parts", "position", "base", "key", "value", "weight"):
+        for name in ("parts", "position", "key", "value", "weight"):
             function = getattr(self, name)
             if not callable(function) and (function is not None or name == "parts"):
                 raise TypeError(f"{name} must be callable, not {function!r:.40}")
-        if self.weight is not None and self.base is not None:
+        if not self._by_equality and self.weight is not None:
             raise ValueError("weight is for parts compared for equality: fold it into base")
         weights = Weights(self.positions, self.shifts)
         if self.position is None and weights != Weights():
@@ -66,10 +76,7 @@ class Lift(Kernel):
         return weights
 
     def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        weights = self._weights()
-        inner = Formula("Matching") if self.base is None else UNKNOWN
-        if isinstance(self.base, Kernel):
-            inner = self.base._formula(None, None)
+        weights, inner = self._weights(), self._base._formula(None, None)
         if self.position is None:
             return Formula("Convolution", parts=(inner,))
         return Formula("Lift", weights=weights, parts=(inner,))
@@ -79,16 +86,18 @@ class Lift(Kernel):
         parts = self._split(inputs, weights)
         self._guard(parts, weights)
         values = None if self.value is None else _floats(parts.values, "value")
-        if self.base is not None:
+        if not self._by_equality:
             items = Features.from_sizes(parts.sizes, np.arange(len(parts.keys)), values)
             places = np.array(parts.places, np.int64)
-            return part_pairs(inputs, self.base, parts.keys, items, places, weights)
-        distinct, numbers = _equal_keys(parts.keys)
+            return part_pairs(inputs, self._base, parts.keys, items, places, weights)
+        numbers = number_equal(parts.keys)
         features = Features.from_sizes(parts.sizes, numbers, values)
         if self.position is None and self.weight is None:
             return feature_product(features)
-        scales = None if self.weight is None else _floats([*map(self.weight, distinct)], "weight")
-        if scales is not None:
+        scales = None
+        if self.weight is not None:
+            firsts = np.unique(numbers, return_index=True)[1].tolist()
+            scales = _floats([self.weight(parts.keys[first]) for first in firsts], "weight")
             nonnegative(scales.min(initial=0), "weight")
         return shifted_product(features, parts.places, weights, scales)
 
@@ -100,7 +109,7 @@ class Lift(Kernel):
         given, total = [self.positions, self.shifts, parts.values], 0
         for p, q, coefficient, similarity in self._terms(parts, weights):
             given.append(similarity)
-            read = _number(similarity, "weight" if self.base is None else "the value of base")
+            read = _number(similarity, "the value of base")
             total += coefficient * values[p] * values[q] * read
         if not (weights.is_symbolic or is_symbolic(total)):
             self._guard(parts, weights)
@@ -108,9 +117,8 @@ class Lift(Kernel):
 
     def _terms(self, parts: _Parts, weights: Weights) -> Iterator[tuple[int, int, Any, Any]]:
         """The pairs of parts of two inputs that may count: their indices, C and their base."""
-        equal = self.base is None
-        groups = _equal_keys(parts.keys)[1].tolist() if equal else [0] * len(parts.keys)
-        compare = self.base.pair if isinstance(self.base, Kernel) else self.base
+        equal, compare = self._by_equality, self._base.pair
+        groups = number_equal(parts.keys).tolist() if equal else [0] * len(parts.keys)
         cells = defaultdict(list)
         for q in range(parts.sizes[0], len(parts.keys)):
             cells[groups[q], parts.places[q]].append(q)
@@ -135,8 +143,10 @@ class Lift(Kernel):
                 parts = list(self.parts(record))
                 found.keys.extend(parts if self.key is None else map(self.key, parts))
                 found.values.extend(() if self.value is None else map(self.value, parts))
-                places = [1] * len(parts) if self.position is None else [*map(self.position, parts)]
-                found.places.extend(_checked(places, weights.length))
+                if self.position is None:
+                    found.places.extend([1] * len(parts))
+                else:
+                    found.places.extend(_checked([*map(self.position, parts)], weights.length))
                 found.sizes.append(len(parts))
         except Exception as error:
             error.add_note(f"while taking the parts of {record_name(inputs, len(found.sizes))}")
@@ -145,7 +155,7 @@ class Lift(Kernel):
 
     def _guard(self, parts: _Parts, weights: Weights) -> None:
         if parts.places and not self.allow_indefinite:
-            length = weights.length or max(parts.places)
+            length = weights.length or (max(parts.places) if self.position else 1)
             guard.refuse_indefinite(self._formula(length, None), length, None)
 
 
@@ -158,15 +168,6 @@ def _checked(places: list[Any], length: int | None) -> list[int]:
         limit = f"positions has {length} weights" if length else f"the limit is {MAX_LENGTH}"
         raise ValueError(f"a part's position is {greatest}, but {limit}")
     return places
-
-
-def _equal_keys(keys: list[Any]) -> tuple[list[Any], Any]:
-    if (numbered := number_keys(keys)) is None:
-        raise TypeError(
-            "parts that are compared for equality must be hashable: "
-            "use strings or tuples, or give key or base"
-        )
-    return numbered
 
 
 def _number(value: Any, name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 from typing import Any
@@ -25,9 +25,10 @@ from psdverify.theory.weights import Weights
 
 _MOST_TABULATED = 2**23  # Entries of G, and of C⊗G on the parts that occur.
 _CHUNK = 512
+_PYTHON_CALL, _NUMPY_CALLS = 1000, 50_000  # Nanoseconds for a user's function, and for a chunk.
 
 
-def number_keys(keys: list[Any]) -> tuple[list[Any], Integers] | None:
+def _number_hashable(keys: list[Any]) -> tuple[list[Any], Integers] | None:
     """The distinct keys and each key's place among them, or None if some key has no hash."""
     try:
         places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
@@ -38,7 +39,7 @@ def number_keys(keys: list[Any]) -> tuple[list[Any], Integers] | None:
 
 def part_pairs(
     inputs: list[Any],
-    base: Any,
+    base: Kernel,
     parts: list[Any],
     items: Features,
     places: Integers,
@@ -50,7 +51,7 @@ def part_pairs(
     """
     if not parts:
         return weighted_sum([])
-    if numbered := number_keys(parts):
+    if numbered := _number_hashable(parts):
         distinct, numbers = numbered
         cells, keys = renumber(places * len(distinct) + numbers)
         band = _Band(cells // len(distinct), weights)
@@ -92,7 +93,7 @@ def _coupling(table: Floats, numbers: Integers, band: _Band) -> Any:
     return coo_array((values, (i, j)), (len(numbers), len(numbers)))
 
 
-def _table(base: Any, parts: list[Any]) -> Floats:
+def _table(base: Kernel, parts: list[Any]) -> Floats:
     every = range(len(parts))
     table = np.asarray(_prepare(base, parts).block(every, every), np.float64)
     scale = np.abs(table[np.isfinite(table)]).max(initial=0)
@@ -105,9 +106,7 @@ def _table(base: Any, parts: list[Any]) -> Floats:
     return table
 
 
-def _prepare(base: Any, parts: list[Any]) -> Blocks:
-    if not isinstance(base, Kernel):
-        return _Function(base, parts)
+def _prepare(base: Kernel, parts: list[Any]) -> Blocks:
     try:
         return base._prepare(parts)
     except (TypeError, ValueError) as error:
@@ -115,25 +114,11 @@ def _prepare(base: Any, parts: list[Any]) -> Blocks:
         raise
 
 
-class _Function(Blocks):
-    cost = 0.0  # Python code gains nothing from threads, and may not be safe on them.
-
-    def __init__(self, function: Callable[[Any, Any], Any], parts: list[Any]) -> None:
-        self.function, self.parts = function, parts
-
-    def block(self, rows: range, columns: range) -> Floats:
-        function, across = self.function, self.parts[columns.start : columns.stop]
-        return np.array([[function(self.parts[i], q) for q in across] for i in rows], np.float64)
-
-    def diag(self, rows: range) -> Floats:
-        return np.array([self.function(self.parts[i], self.parts[i]) for i in rows], np.float64)
-
-
 class _Chunks(Blocks):
     """Sorts parts by place and then by input, so that the parts of a block lie side by side."""
 
     def __init__(
-        self, base: Any, parts: list[Any], items: Features, places: Integers, weights: Weights
+        self, base: Kernel, parts: list[Any], items: Features, places: Integers, weights: Weights
     ) -> None:
         order, count = np.argsort(places, kind="stable"), len(items.starts)
         self.owners = np.repeat(np.arange(count), items.stops - items.starts)[order]
@@ -141,6 +126,9 @@ class _Chunks(Blocks):
         self.band = _Band(places[order], weights)
         self.base = _prepare(base, [parts[index] for index in order.tolist()])
         self.cost = self.base.cost * self.band.size / count**2
+        # The diagonal comes from squares just large enough to outweigh the calls that they take.
+        each = (self.base.cost or _PYTHON_CALL) * self.band.size / len(self.band.entries)
+        self.batch = 1 + int(count * (_NUMPY_CALLS / each) ** 0.5)
 
     def block(self, rows: range, columns: range) -> Floats:
         total = np.zeros((len(rows), len(columns)))
@@ -153,7 +141,8 @@ class _Chunks(Blocks):
         return total
 
     def diag(self, rows: range) -> Floats:
-        return np.array([self.block(range(i, i + 1), range(i, i + 1))[0, 0] for i in rows])
+        squares = (rows[start : start + self.batch] for start in range(0, len(rows), self.batch))
+        return np.concatenate([self.block(square, square).diagonal() for square in squares])
 
     def _chunks(self, run: range, inputs: range) -> Iterator[range]:
         """The parts in this run that belong to these inputs."""

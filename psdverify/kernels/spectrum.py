@@ -14,8 +14,11 @@ from psdverify.kernels.driver import Blocks
 from psdverify.kernels.features import Features, Integers, feature_product, renumber, weighted_sum
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.letters import Encoded, encode
+from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameters import as_floats, like_parameters, read_betas
 from psdverify.theory.formula import Alphabet, Formula
+
+_BYTES_PER_WORD = 40
 
 
 @dataclass(eq=False)
@@ -33,7 +36,12 @@ class Spectrum(Kernel):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas = as_floats(read_betas(self.betas, self.k), "betas").tolist()
-        counts = _word_counts(encode(inputs), betas)
+        strings = encode(inputs)
+        letters, size = len(strings.alphabet), len(strings.codes)
+        lengths = [n for n, beta in enumerate(betas[: strings.longest], 1) if beta]
+        most = sum(min(size, len(strings) * letters ** min(n, 64)) for n in lengths)
+        require_memory(_BYTES_PER_WORD * most, "counting words", "use fewer lengths or strings")
+        counts = _word_counts(strings, betas)
         return weighted_sum([(beta, feature_product(words)) for beta, words in counts])
 
     def pair(self, x: Any, y: Any) -> Any:

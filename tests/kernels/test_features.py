@@ -68,3 +68,14 @@ def test_floats_in_key_order_do_not_depend_on_which_keys_are_common():
 def test_a_position_outside_the_weights_is_refused(place):
     with pytest.raises(ValueError, match="from 1 to 2"):
         shifted_product(Features.from_sizes([1], [0]), [place], Weights([1, 1]))
+
+
+def test_a_table_of_several_slabs_with_keys_in_any_order():
+    random = np.random.default_rng(2)
+    values = random.integers(-2, 3, (300, 900)) * (random.random((300, 900)) < random.random(900))
+    keys = np.argsort(np.arange(900) + random.normal(0, 40, values.shape))
+    features = Features.from_sizes(
+        [900] * 300, keys.ravel(), np.take_along_axis(values, keys, 1).ravel()
+    )
+    whole = feature_product(features).block(range(300), range(300))
+    np.testing.assert_array_equal(whole, values @ values.T)

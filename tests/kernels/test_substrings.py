@@ -177,3 +177,15 @@ def test_the_guard_sees_every_numeric_use():
     formula, length, alphabet = refuse.call_args.args
     assert (formula.parameters, formula.weights) == ({"betas": (0, 1)}, Weights(None, {1: 2}))
     assert (length, alphabet) == (3, ("a", "b", "c"))
+
+
+def test_one_long_pair_does_not_hold_up_short_ones():
+    sizes = np.array([50] * 40 + [5000])
+    groups = [sorted(group) for group in gapped._groups(sizes, sizes, 5)]
+    assert [40] in groups
+    assert sorted(index for group in groups for index in group) == list(range(41))
+
+
+def test_words_that_cannot_fit_are_refused_before_they_are_counted():
+    with pytest.raises(MemoryError, match="use fewer lengths"):
+        Spectrum(20_000, [1] * 20_000)(["ACGT" * 2_500_000])

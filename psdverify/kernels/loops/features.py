@@ -8,6 +8,8 @@ import numpy as np
 
 from psdverify.runtime import compiled
 
+_CACHE_BYTES = 2**19
+
 
 @compiled()
 def merge(starts: Any, stops: Any, keys: Any, values: Any, merged: Any, holders: Any) -> float:
@@ -69,35 +71,39 @@ def multiply(
     """
     offsets, keys, values = rows
     bounds, owners, amounts = postings
-    width = np.uint64(out.shape[1])
-    sums = np.empty(out.shape[1], table.dtype)
+    height, width = out.shape[0], np.uint64(out.shape[1])
+    sums, reached = np.zeros(out.shape, table.dtype), np.empty(height, np.uint64)
     waiting, factors = np.empty(4, np.uint64), np.empty(4, table.dtype)
-    for r in range(out.shape[0]):
-        first = np.uint64(left + step * r)
-        for c in range(width):
-            sums[c] = 0
-        count, stop = 0, offsets[top + r + 1]
-        for entry in range(offsets[top + r], stop + np.uint64(1)):
-            slot = slots[keys[entry]] if entry < stop else -1
-            if slot >= 0:
-                waiting[count], factors[count] = slot, values[entry]
-                count += 1
-                if count == 4:  # Four rows of the table for each pass over the sums.
-                    s, t, u, v = waiting[0], waiting[1], waiting[2], waiting[3]
-                    e, f, g, h = factors[0], factors[1], factors[2], factors[3]
-                    for c in range(width):
-                        j = first + c
-                        two = sums[c] + e * table[s, j] + f * table[t, j]
-                        sums[c] = two + g * table[u, j] + h * table[v, j]
+    for r in range(height):
+        reached[r] = offsets[top + r]
+    # All rows take their turn on a slab of the table while it is in the cache.
+    slab = max(64, _CACHE_BYTES // (table.itemsize * max(out.shape[1], 1)))
+    for limit in range(slab, max(len(table), 1) + slab, slab):
+        for r in range(height):
+            first, count, stop = np.uint64(left + step * r), 0, offsets[top + r + 1]
+            for entry in range(reached[r], stop + np.uint64(1)):
+                slot = slots[keys[entry]] if entry < stop else limit
+                if 0 <= slot < limit:
+                    waiting[count], factors[count] = slot, values[entry]
+                    count += 1
+                    if count == 4:  # Four rows of the table for each pass over the sums.
+                        s, t, u, v = waiting[0], waiting[1], waiting[2], waiting[3]
+                        e, f, g, h = factors[0], factors[1], factors[2], factors[3]
+                        for c in range(width):
+                            j = first + c
+                            two = sums[r, c] + e * table[s, j] + f * table[t, j]
+                            sums[r, c] = two + g * table[u, j] + h * table[v, j]
+                        count = 0
+                    continue
+                if slot >= limit or table.itemsize == 8:
+                    for w in range(count):
+                        s, e = waiting[w], factors[w]
+                        for c in range(width):
+                            sums[r, c] += e * table[s, first + c]
                     count = 0
-                continue
-            if entry == stop or table.itemsize == 8:
-                for w in range(count):
-                    s, e = waiting[w], factors[w]
-                    for c in range(width):
-                        sums[c] += e * table[s, first + c]
-                count = 0
-            if entry < stop:
+                if slot >= limit:
+                    reached[r] = entry
+                    break
                 key = keys[entry]
                 low, end = np.uint64(bounds[key]), np.uint64(bounds[key + 1])
                 high = end if first else low
@@ -113,6 +119,7 @@ def multiply(
                     c = owners[place] - first
                     if c >= width:
                         break
-                    sums[c] += e * amounts[place]
+                    sums[r, c] += e * amounts[place]
+    for r in range(height):
         for c in range(width):
-            out[r, c] = sums[c]
+            out[r, c] = sums[r, c]

@@ -10,48 +10,46 @@ from psdverify.runtime import compiled
 
 
 @compiled()
-def sum_matches(
-    xs: Any, ys: Any, decay: Any, band: Any, tails: Any, runs: Any, totals: Any
-) -> None:
+def sum_matches(xs: Any, ys: Any, lanes: Any, decay: Any, band: Any, state: Any) -> None:
     """Add to totals[n] the weight of the common subsequences of length n + 1.
 
-    The last axis holds independent pairs of strings. ``band`` is C as position weights, offsets
-    j − i and their shift weights; with no offsets every pair of starts weighs 1. Run as plain
-    Python on arrays of objects, this gives exact values and polynomials.
+    The last axis holds ``len(lanes)`` independent pairs of strings. ``band`` is C as position
+    weights, offsets j − i and their shift weights; with no offsets every pair of starts weighs 1.
+    Run as plain Python on arrays of objects, this gives exact values and polynomials.
 
-    Before row i, tails[n, j] sums the matches of length n that start after x[i] and from y[j] on,
-    each decayed from there. It comes as 1 for n = 0, and as 0 otherwise.
+    Before row i, tails[j, n] sums the matches of length n that start after x[i] and after y[j],
+    each decayed from there. It comes as 1 for n = 0, and as 0 otherwise. runs[n] is the part of
+    the next tails[j, n + 1] that starts in row i.
     """
     main, offsets, ratios = band
-    width, lanes = ys.shape
-    square, nothing = decay * decay, decay * 0
+    tails, runs, totals = state
+    last, square, nothing = max(len(totals) - 1, 0), decay * decay, decay * 0
     for i in range(len(xs) - 1, -1, -1):
-        for n in range(len(totals) - 1, -1, -1):
+        for n in range(last + 1):
+            for lane in range(len(lanes)):
+                runs[n, lane] = nothing
             for d in range(len(offsets)):
                 j = i + offsets[d]
-                if 0 <= j < width:
+                if 0 <= j < len(ys):
                     weight = ratios[d] * main[min(i, j)] * square
-                    for lane in range(lanes):
+                    for lane in range(len(lanes)):
                         if xs[i, lane] == ys[j, lane]:
-                            totals[n, lane] += weight * tails[n, j + 1, lane]
-            if n + 1 == len(totals):
-                for j in range(0 if len(offsets) else width):
-                    for lane in range(lanes):
-                        tail = tails[n, j + 1, lane]
-                        totals[n, lane] += square * tail if xs[i, lane] == ys[j, lane] else nothing
-                continue
-            for lane in range(lanes):
-                runs[0, lane] = runs[1, lane] = nothing
-            for j in range(width - 1, -1, -1):
-                for lane in range(lanes):
-                    tail = tails[n, j + 1, lane]
+                            totals[n, lane] += weight * tails[j, n, lane]
+        # The band has its sums already, so these go to the spare rows.
+        sums = runs[last + 1 :] if len(offsets) else totals
+        for column in range(len(ys) - 1, -1, -1):
+            j = max(column, 0)  # Tells the compiler that the index does not wrap around.
+            for lane in range(0 if len(offsets) else len(lanes)):
+                tail = tails[j, last, lane]
+                sums[last, lane] += square * tail if xs[i, lane] == ys[j, lane] else nothing
+            for level in range(last - 1, -1, -1):
+                n = max(level, 0)
+                for lane in range(len(lanes)):
+                    tail, run = tails[j, n, lane], runs[n, lane]
                     here = square * tail if xs[i, lane] == ys[j, lane] else nothing
-                    run = here + decay * runs[0, lane]
-                    runs[0, lane] = run
-                    runs[1, lane] += here
-                    tails[n + 1, j, lane] = run + decay * tails[n + 1, j, lane]
-            for lane in range(0 if len(offsets) else lanes):
-                totals[n, lane] += runs[1, lane]
+                    tails[j, n + 1, lane] = run + decay * tails[j, n + 1, lane]
+                    runs[n, lane] = here + decay * run
+                    sums[n, lane] += here
 
 
 @compiled()
