@@ -1,0 +1,234 @@
+"""A user's kernel behind a budget. Each failure is reported with the inputs that caused it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdverify.kernels.parameters import exact_fraction
+from psdverify.search.calling import Convention, conventions, is_number
+
+#: Kernel values: float64, or ``int`` and ``Fraction`` objects if all of them are exact.
+Values = NDArray[Any]
+
+_PLAIN = {float, np.float64}
+_SIMILAR_AT_ONCE = 8
+
+
+class KernelError(ValueError):
+    """The kernel raised, or gave something other than one finite real number."""
+
+
+class OutOfBudget(Exception):
+    """The evaluations or the seconds ran out."""
+
+
+class Budget:
+    """Counts evaluations and seconds. ``report`` hears of each charge."""
+
+    def __init__(self, evaluations: int, seconds: float, report: Callable[[int], None]) -> None:
+        self.evaluations, self.spent, self.timed_out = evaluations, 0, False
+        self._deadline, self._report = time.monotonic() + seconds, report
+
+    @property
+    def left(self) -> int:
+        """The evaluations that remain."""
+        return self.evaluations - self.spent
+
+    @property
+    def seconds_left(self) -> float:
+        """The time that remains."""
+        return self._deadline - time.monotonic()
+
+    def charge(self, evaluations: int) -> None:
+        """Pay in advance, or raise ``OutOfBudget``."""
+        self.timed_out = self.spent > 0 and self.seconds_left < 0
+        if self.timed_out or evaluations > self.left:
+            raise OutOfBudget
+        self.spent += evaluations
+        self._report(self.spent)
+
+
+class BlackBox:
+    """Evaluates a kernel, whichever way it wants to be called."""
+
+    def __init__(
+        self, kernel: Any, points: Sequence[Any], describe: Callable[[Any], str], budget: Budget
+    ) -> None:
+        self.budget, self._describe = budget, describe
+        #: Whether every value so far was an integer or a fraction.
+        self.exact = True
+        #: The rounding unit of the shortest floating-point type that a value came in.
+        self.epsilon = 0.0
+        self.convention = self._find_convention(kernel, [*points, *points, *points][:3])
+
+    def value(self, x: Any, y: Any) -> float:
+        """One value, rounded to a float."""
+        if not self.convention.batched:
+            return float(self._pairs([(x, y)])[0])
+        return float(self._batch([x] if x is y else [x, y])[0, -1])
+
+    def gram(self, points: Sequence[Any], known: Values | None = None) -> Values:
+        """The Gram matrix, of which ``known`` is a leading block.
+
+        A function of two points is asked for one triangle.
+        """
+        if self.convention.batched:
+            return self._batch(list(points))
+        start = 0 if known is None else len(known)
+        rows = [
+            self._pairs([(x, y) for y in points[: i + 1]])
+            for i, x in enumerate(points)
+            if i >= start
+        ]
+        values = np.zeros((len(points),) * 2, dtype=object if self.exact else np.float64)
+        if known is not None:
+            values[:start, :start] = known
+        for i, row in enumerate(rows, start):
+            values[i, : i + 1] = values[: i + 1, i] = row
+        return values
+
+    def full(self, points: Sequence[Any]) -> Values:
+        """The Gram matrix with both of its triangles evaluated afresh."""
+        if self.convention.batched:
+            return self._batch(list(points))
+        rows = [self._pairs([(x, y) for y in points]) for x in points]
+        return np.array(rows, dtype=object if self.exact else np.float64)
+
+    def cost(self, size: int) -> int:
+        """What ``full`` charges."""
+        return size * (size + 1) // 2 if self.convention.batched else size * size
+
+    def similarity(self, x: Any, others: Sequence[Any]) -> list[float]:
+        """k(x, y) / √|k(x, x) k(y, y)| for each y, and 0 where that divides by 0."""
+        if not self.convention.batched:
+            across = self._pairs([(x, y) for y in others]).astype(float)
+            own = self._pairs([(y, y) for y in (x, *others)]).astype(float)
+        else:
+            step = _SIMILAR_AT_ONCE
+            blocks = [self._batch([x, *others[i : i + step]]) for i in range(0, len(others), step)]
+            across = np.concatenate([block[0, 1:] for block in blocks]).astype(float)
+            own = np.concatenate([blocks[0][0, :1], *(b.diagonal()[1:] for b in blocks)])
+        norms = np.sqrt(np.abs(own.astype(float)))
+        return list(np.nan_to_num(across / (norms[0] * norms[1:]), posinf=0.0, neginf=0.0))
+
+    def name(self, *points: Any) -> str:
+        """The points, for a message."""
+        texts = map(self._describe, points)
+        return " and ".join(text if len(text) <= 300 else f"{text[:300]}..." for text in texts)
+
+    def _find_convention(self, kernel: Any, points: list[Any]) -> Convention:
+        faults: list[KernelError] = []
+        for convention in conventions(kernel, points):
+            self.convention, self.exact = convention, True
+            try:
+                if convention.batched:
+                    self._batch(points)
+                else:
+                    # A matrix of one entry may come from a Gram function, which is faster whole.
+                    pairs = [(points[0], y) for y in points]
+                    self._pairs(pairs, unwrap=bool(faults))
+            except KernelError as fault:
+                faults.append(fault)
+            else:
+                return convention
+        # If a way of calling gave numbers, it was the right one, and its fault is the cause.
+        fault = next((fault for fault in faults if "finite" in str(fault)[-60:]), faults[0])
+        others = dict.fromkeys(repr(f.__cause__)[:120] for f in faults if f.__cause__)
+        others.pop(repr(fault.__cause__)[:120], None)
+        if fault.__cause__ and others:
+            tried = "; ".join(others)
+            raise KernelError(
+                f"{fault} (on arrays or lists of inputs: {tried})"
+            ) from fault.__cause__
+        raise fault
+
+    def _pairs(self, pairs: list[tuple[Any, Any]], unwrap: bool = True) -> Values:
+        call, results = self.convention.call, []
+        for start in range(0, len(pairs), 16):  # Short runs let a slow kernel notice the time.
+            run = pairs[start : start + 16]
+            self.budget.charge(len(run))
+            for x, y in run:
+                try:
+                    results.append(call(x, y))
+                except Exception as error:
+                    raise KernelError(
+                        f"the kernel raised {error!r} on {self.name(x, y)}"
+                    ) from error
+        if set(map(type, results)) <= _PLAIN and all(map(math.isfinite, results)):
+            self.exact = False
+            return np.array(results)
+        if unwrap:
+            results = [
+                v.flat[0] if isinstance(v, np.ndarray) and v.size == 1 else v for v in results
+            ]
+        numbers = [self._number(value, *pair) for value, pair in zip(results, pairs, strict=True)]
+        return np.array(numbers, dtype=object if self.exact else np.float64)
+
+    def _batch(self, points: list[Any]) -> Values:
+        size = len(points)
+        self.budget.charge(self.cost(size))
+        try:
+            result = self.convention.call(points)
+            values = np.asarray(result)
+        except Exception as error:
+            named = self.name(*self._culprits(points))
+            raise KernelError(f"the kernel raised {error!r} on {named}") from error
+        if values.shape != (size, size):
+            raise KernelError(
+                f"the kernel returned {result!r:.60} on {size} inputs, starting with "
+                f"{self.name(*points[:2])}: it must give a {size} by {size} matrix"
+            )
+        if values.dtype.kind == "f" and np.isfinite(values).all():
+            self.exact = False
+            self.epsilon = max(self.epsilon, float(np.finfo(values.dtype).eps))
+            return values.astype(np.float64)
+        if values.dtype.kind in "biu":
+            return (values + 0).astype(object if self.exact else np.float64)
+        numbers = [self._number(v, points[i], points[j]) for (i, j), v in np.ndenumerate(values)]
+        return np.array(numbers, dtype=object if self.exact else np.float64).reshape(size, size)
+
+    def _culprits(self, points: list[Any]) -> list[Any]:
+        """Few of these points on which a Gram function still raises."""
+        while len(points) > 1:
+            parts = [points[i :: min(3, len(points))] for i in range(min(3, len(points)))]
+            for left_out in parts:
+                rest = [point for part in parts if part is not left_out for point in part]
+                try:
+                    self.convention.call(rest)
+                except Exception:
+                    points = rest
+                    break
+            else:
+                break
+        return points[:4]
+
+    def _number(self, value: Any, x: Any, y: Any) -> Fraction | int | float:
+        def refuse(must: str) -> KernelError:
+            return KernelError(f"the kernel returned {value!r:.60} on {self.name(x, y)}: {must}")
+
+        if type(value) is int and abs(value) < 2**1000:
+            return value
+        if not is_number(value):
+            raise refuse("it must return a number")
+        try:
+            rounded = complex(value)
+        except OverflowError:
+            raise refuse("values must be finite as floats, so scale them down") from None
+        if not (math.isfinite(rounded.real) and math.isfinite(rounded.imag)):
+            raise refuse("values must be finite, so mend it or narrow the domain")
+        if rounded.imag:
+            raise refuse("values must be real")
+        if isinstance(value, Rational | np.bool_):
+            return int(value) if isinstance(value, np.bool_) else exact_fraction(value)
+        self.exact = False
+        if isinstance(value, np.floating):
+            self.epsilon = max(self.epsilon, float(np.finfo(value.dtype).eps))
+        return rounded.real

@@ -1,0 +1,87 @@
+"""Finds out how a user's kernel wants to be called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Complex
+from typing import Any
+
+import numpy as np
+
+from psdverify.kernels.base import Kernel
+
+
+def _same(point: Any) -> Any:
+    return point
+
+
+def _only_number(point: Any) -> float:
+    (number,) = point
+    return float(number)
+
+
+@dataclass(frozen=True)
+class Convention:
+    """``call`` takes two points or, if ``batched``, a list of them."""
+
+    call: Callable[..., Any]
+    batched: bool
+    #: The Gram matrix of ``inputs`` as Python source, in terms of ``kernel``.
+    source: str
+
+
+def _pairwise(kernel: Any, convert: Callable[[Any], Any], spelled: str) -> Convention:
+    call = kernel if convert is _same else lambda x, y: kernel(convert(x), convert(y))
+    arguments = f"{spelled.format('x')}, {spelled.format('y')}"
+    return Convention(call, False, f"[[kernel({arguments}) for y in inputs] for x in inputs]")
+
+
+def _batched(kernel: Any, convert: Callable[[Any], Any], spelled: str, copies: int) -> Convention:
+    def call(points: list[Any]) -> Any:
+        values = kernel(*[convert(points)] * copies)
+        return values.toarray() if hasattr(values, "toarray") else values
+
+    return Convention(call, True, f"kernel({', '.join([spelled] * copies)})")
+
+
+def conventions(kernel: Any, points: Sequence[Any]) -> Iterator[Convention]:
+    """The ways to call a kernel on such points, the likeliest first."""
+    if isinstance(kernel, Kernel):
+        changes = indefinite_switches(kernel)
+        unguarded = deepcopy(kernel).set_params(**changes) if changes else kernel
+        spelled = f"kernel.set_params(**{changes!r})" if changes else "kernel"
+        yield Convention(unguarded, True, f"{spelled}(inputs)")
+        return
+    numeric = all(map(_is_numeric, points))
+    yield _pairwise(kernel, _same, "{}")
+    for copies in (2, 1):
+        if numeric and len({np.shape(point) for point in points}) == 1:
+            yield _batched(kernel, np.array, "np.array(inputs)", copies)
+        yield _batched(kernel, list, "inputs", copies)
+    if numeric:
+        yield _pairwise(kernel, np.array, "np.array({})")
+        if all(np.shape(point) == (1,) for point in points):
+            yield _pairwise(kernel, _only_number, "{}[0]")
+    elif all(isinstance(point, str) for point in points):
+        yield _batched(kernel, np.array, "np.array(inputs)", 2)
+
+
+def indefinite_switches(kernel: Kernel) -> dict[str, bool]:
+    """The parameters that let one of our kernels compute where it would refuse."""
+    params = kernel.get_params()
+    return {k: True for k, value in params.items() if k.endswith("allow_indefinite") and not value}
+
+
+def is_number(value: Any) -> bool:
+    """Whether a kernel's result is one number, of any of the usual types."""
+    plain = isinstance(value, Complex | Decimal | np.bool_) or getattr(value, "is_number", False)
+    return bool(plain) or getattr(value, "shape", None) == ()
+
+
+def _is_numeric(point: Any) -> bool:
+    if isinstance(point, tuple | list):
+        return all(isinstance(part, int | float | np.number) for part in point)
+    return isinstance(point, np.ndarray) and point.dtype.kind in "biuf"

@@ -1,0 +1,70 @@
+"""What the digits of a kernel's values tell about their accuracy."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from psdverify.search.forms import Floats, Noise
+
+#: A few roundings in single precision.
+SINGLE = 2.0**-21
+#: Steps coarser than this share of the values belong to the formula, as those of a count do.
+COARSEST = 1 / 30
+
+_FORMATS = {8: "bfloat16", 11: "float16", 24: "float32"}
+
+
+def rounding(values: Floats) -> Noise | None:
+    """The rounding that all these distinct, positive, sorted values show."""
+    if not len(values):
+        return None
+    mantissas, exponents = np.frexp(values)
+    whole = np.ldexp(mantissas, 53).astype(np.int64)
+    lowest = (whole & -whole).astype(np.float64)
+    bits = 53 - np.log2(lowest).astype(int)
+    most, step = int(bits.max()), float(np.ldexp(lowest, exponents - 53).min())
+    if most in _FORMATS and values[-1] / 2.0 ** (most + 1) >= step and (bits >= most - 1).sum() > 3:
+        binary = Noise(2.0 ** (3 - most), 0.0, f"values rounded to {_FORMATS[most]}")
+    elif step >= 2.0**-7 or (bits >= 6).sum() < 2:
+        # Counts, perhaps with weights such as 3/4. Long ones may have passed through float32.
+        return Noise(SINGLE, 0.0, "values that fit float32") if most == 24 else None
+    else:
+        binary = Noise(2.0 ** (2 - most), 2 * step, f"values with only {most} significant bits")
+    return _decimal(values, single=most <= 24) or (binary if most < 42 else None)
+
+
+def _decimal(values: Floats, single: bool) -> Noise | None:
+    """Rounding gives the very nearest float to a decimal; sums with weights like 0.3 do not."""
+    kind = np.float32 if single and values[-1] < 1e38 else np.float64
+    spelled = [
+        np.format_float_scientific(kind(v), trim="-") for v in values[:: len(values) // 300 + 1]
+    ]
+    parts = [text.split("e") for text in spelled]
+    digits = np.array([len(mantissa.replace(".", "")) for mantissa, _ in parts])
+    places = digits - 1 - np.array([int(exponent) for _, exponent in parts])
+    most, finest = int(digits.max()), int(places.max())
+    if most > (6 if kind is np.float32 else 13):
+        return None
+    if len(set(places[digits == most].tolist())) > 1:
+        if most < 3:
+            return None
+        return Noise(10.0 ** (1 - most), 0.0, f"values rounded to {most} significant digits")
+    step = 10.0**-finest
+    if step > values[-1] * COARSEST or np.gcd.reduce(np.rint(values / step).astype(np.int64)) > 1:
+        return None
+    return Noise(0.0, step, f"values rounded to {finest} decimals")
+
+
+def is_accurate(values: Floats) -> bool:
+    """Whether these distinct, positive, sorted values show that they have double precision.
+
+    Weighted counts do: their differences repeat to the last bits, and never only nearly.
+    """
+    if len(values) < 2 or not (values % 2.0**-7).any():
+        return True
+    tiny, near = 1e-13 * values[-1], SINGLE * values[-1]
+    gaps = np.diff(values)
+    gaps = np.sort(gaps[gaps > tiny])
+    changes = np.diff(gaps, prepend=0.0)
+    repeated = changes <= tiny
+    return bool(repeated.sum() >= max(8, len(gaps) / 2) and (changes[~repeated] > near).all())

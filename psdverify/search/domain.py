@@ -1,0 +1,133 @@
+"""What a search needs to know about inputs, and the tactics that work on any kind of them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from random import Random
+from typing import Any
+
+from psdverify.theory.numbers import whole_number
+
+MAX_SIZE = 100_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a tactic is given: it yields points, of which the first ``size`` distinct are used."""
+
+    rng: Random
+    size: int
+    #: How often this tactic has run at this size; the first turn takes the plainest choices.
+    turn: int
+    #: k(x, y) / √(k(x, x) k(y, y)) for one x and several y, charged to the budget.
+    similarity: Callable[[Any, Sequence[Any]], list[float]]
+
+
+Tactic = Callable[[Request], Iterable[Any]]
+
+
+class Domain(ABC):
+    """A set of inputs. A subclass needs ``draw``; each further method sharpens the search."""
+
+    #: The extent of the real numbers within a point, or None if points cannot move smoothly.
+    width: float | None = None
+    #: Whether a point that is moved stays in the domain.
+    continuous = False
+    #: Below this quantile of k(x, x), a small value may be what is left after a cancellation.
+    typical_quantile = 0.1
+
+    @abstractmethod
+    def draw(self, rng: Random) -> Any:
+        """A random point."""
+
+    def smallest(self) -> Iterator[Any]:
+        """Points from the simplest upward."""
+        return iter(())
+
+    def mutate(self, point: Any, rng: Random) -> Any:
+        """The point after one small edit, still in the domain."""
+        return self.draw(rng)
+
+    def simpler(self, points: list[Any]) -> Iterator[list[Any]]:
+        """The points, all changed in the same way to ones of the domain that may be simpler."""
+        return iter(())
+
+    def move(self, number: float, step: float) -> float:
+        """A real number within a point, moved by about ``step`` times the width."""
+        return number
+
+    def key(self, point: Any) -> Hashable:
+        """Equal for equal points."""
+        return point  # type: ignore[no-any-return]
+
+    def describe(self, point: Any) -> str:
+        """Python source for the point."""
+        return repr(point)
+
+    def prepared(self, seed: int) -> Domain:
+        """The domain for one run."""
+        return self
+
+    def tactics(self) -> dict[str, Tactic]:
+        """Ways to propose a sample, by name. The largest samples go to the first few."""
+        return {
+            "smallest first": self._smallest_first,
+            "single mutations": self._mutations,
+            "random": self._random,
+            "cluster": self._cluster,
+        }
+
+    def distinct(self, points: Iterable[Any], size: int) -> list[Any]:
+        """The first ``size`` distinct points, or fewer if they keep repeating."""
+        found: dict[Hashable, Any] = {}
+        for point in islice(points, 6 * size + 20):
+            found.setdefault(self.key(point), point)
+            if len(found) == size:
+                break
+        return list(found.values())
+
+    def _random(self, request: Request) -> Iterator[Any]:
+        return (self.draw(request.rng) for _ in count())
+
+    def _smallest_first(self, request: Request) -> Iterator[Any]:
+        if request.turn == 0:
+            return self.smallest()
+        small = list(islice(self.smallest(), request.size * min(1 + request.turn, 6)))
+        request.rng.shuffle(small)
+        return iter(small)
+
+    def _mutations(self, request: Request) -> Iterator[Any]:
+        yield (base := self.draw(request.rng))
+        while True:
+            yield self.mutate(base, request.rng)
+
+    def _cluster(self, request: Request) -> Iterator[Any]:
+        """Mutations of mutations, mostly of the early ones, which keeps them all close."""
+        rng = request.rng
+        small = list(islice(self.smallest(), 30)) if request.turn % 2 else []
+        family = [rng.choice(small) if small else self.draw(rng)]
+        while True:
+            yield family[-1]
+            family.append(self.mutate(family[int(len(family) * rng.random() ** 3)], rng))
+
+
+def read_sizes(min_size: Any, max_size: Any, least: int = 0, most: int = MAX_SIZE) -> range:
+    """The sizes from ``min_size`` to ``max_size``, both included."""
+    low = whole_number(min_size, "min_size", least)
+    high = whole_number(max_size, "max_size", low)
+    if high > most:
+        raise ValueError(f"max_size is {high}, and the limit is {most}")
+    return range(low, high + 1)
+
+
+def read_symbols(symbols: Any, name: str) -> tuple[Any, ...]:
+    """Distinct symbols, in an order that is the same in every process."""
+    if not isinstance(symbols, Iterable):
+        raise TypeError(f"{name} must be a string or a list of symbols, not {symbols!r:.40}")
+    ordered = sorted(symbols, key=repr) if isinstance(symbols, set | frozenset) else symbols
+    if not (distinct := tuple(dict.fromkeys(ordered))):
+        raise ValueError(f"{name} is empty: give at least one symbol")
+    return distinct

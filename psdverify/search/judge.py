@@ -1,0 +1,196 @@
+"""Tells a defect of the formula from noise in its values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from psdverify.search.blackbox import BlackBox, KernelError, Values
+from psdverify.search.digits import COARSEST, SINGLE, is_accurate, rounding
+from psdverify.search.domain import Domain
+from psdverify.search.forms import Floats, Noise, exact_form, strength, whole_coefficients
+from psdverify.search.probes import Prober, random_path
+
+#: The error of a long computation in double precision.
+DOUBLE = 1e-12
+
+_SAFETY = 4  # The noise in a value is the sum of several stairs.
+_RANDOM = 1e-6  # Sums on several threads may differ from call to call, but by less than this.
+_LOPSIDED = 1e-3  # Where noise cannot be measured, a smaller asymmetry is taken for it.
+_REMEMBERED = 2000
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """Points with their values, and coefficients; these are empty for an asymmetric pair."""
+
+    points: list[Any]
+    values: Values
+    coefficients: list[int]
+    form: Fraction
+    noise: Noise | None
+
+
+class Judge:
+    """Learns a kernel's noise during one search, and rules on candidate witnesses."""
+
+    def __init__(
+        self, box: BlackBox, domain: Domain, first: Values, stated: float | None, rng: Random
+    ) -> None:
+        self._box, self._domain, self._stated, self._rng = box, domain, stated, rng
+        sizes = np.abs(first.astype(np.float64))
+        own = sizes.diagonal() if sizes.diagonal().any() else sizes
+        own = own[own > 0] if own.any() else np.zeros(1)
+        self.median = float(np.median(own))
+        self._typical = float(np.quantile(own, domain.typical_quantile, method="lower"))
+        self._prober = Prober(box, domain, self._typical, self.median)
+        self._seen = np.empty(0)
+        self._disagreement = 0.0
+        self.remember(first.astype(np.float64))
+
+    def level(self, share: float, cause: str = "") -> Noise:
+        """Noise that is this share of each value, and of a typical one."""
+        return Noise(share, share * self._typical, cause)
+
+    def remember(self, values: Floats) -> None:
+        """Keep some values, whose digits will be read."""
+        if len(self._seen) < _REMEMBERED:
+            self._seen = np.union1d(self._seen, np.abs(values))
+
+    def evident_noise(self, values: Floats) -> Noise:
+        """The noise that the kernel has shown so far, in these values and in earlier ones."""
+        found = [self.level(DOUBLE, "rounding in double precision")]
+        if self._stated is not None:
+            found.append(self.level(self._stated, "the stated noise"))
+        elif not self._box.exact:
+            found += [
+                self.level(_SAFETY * self._prober.level, "values that jump as the inputs move"),
+                self.level(_SAFETY * self._disagreement, "values that should agree and do not"),
+                self.level(_SAFETY * self._box.epsilon, "a short floating-point type"),
+                *filter(None, [rounding(self._distinct(values))]),
+            ]
+        return self._worst(found)
+
+    def noise(self, values: Floats) -> Noise:
+        """``evident_noise``, and single precision unless there is a way to rule that out."""
+        evident = self.evident_noise(values)
+        trusted = self._box.exact or self._stated is not None or self._domain.continuous
+        if trusted or is_accurate(self._distinct(values)):
+            return evident
+        return self._worst([evident, self.level(SINGLE, "what single precision would cause")])
+
+    def check_repeatable(self, points: Sequence[Any], values: Values) -> None:
+        """Raise if the kernel gives other values on the same inputs."""
+        again = self._box.full(points)
+        gap, i, j = self._largest_gap(values, again)
+        if gap > max(_RANDOM, self._stated or 0):
+            raise KernelError(
+                f"the kernel is random: on {self._box.name(points[i], points[j])} it returned "
+                f"{values[i, j]} and then {again[i, j]}. Draw its random numbers once, outside it"
+            )
+        self._disagreement = max(self._disagreement, gap)
+
+    def asymmetry(self, points: Sequence[Any], values: Values) -> Refutation | None:
+        """A pair on which k(x, y) ≠ k(y, x) beyond the noise. A lesser gap counts as noise."""
+        gap, i, j = self._largest_gap(values, values.T)
+        if values[i, j] == values[j, i] or (gap < DOUBLE and not self._box.exact):
+            return None
+        pair, block, noise = [points[i], points[j]], values[np.ix_([i, j], [i, j])], None
+        if not self._box.exact:
+            floats = block.astype(np.float64)
+            if gap <= 2 * self._disagreement:
+                return None
+            self._measure(pair, floats)
+            noise = self.noise(floats)
+            measured = self._domain.continuous or self._stated is not None
+            if abs(floats[0, 1] - floats[1, 0]) <= 2 * noise.roots(floats).prod() or not (
+                measured or gap > _LOPSIDED or is_accurate(self._distinct(floats))
+            ):
+                self._disagreement = gap
+                return None
+        return Refutation(
+            pair, block, [], -abs(Fraction(block[0, 1]) - Fraction(block[1, 0])), noise
+        )
+
+    def confirm(self, points: list[Any]) -> Refutation | None:
+        """Evaluate the points afresh, measure the noise about them, and rule."""
+        values = self._box.full(points)
+        if lopsided := self.asymmetry(points, values):
+            return lopsided
+        floats = values.astype(np.float64)
+        gross = whole_coefficients(floats, Noise(COARSEST, COARSEST * self.median, ""))
+        if not gross or self._box.budget.left > 20_000:
+            self._measure(points, floats)
+        noise = self.noise(floats)
+        coefficients = whole_coefficients(floats, noise)
+        if not coefficients or not self._survives_moving(points, floats, coefficients, noise):
+            return None
+        return refutation(points, values, coefficients, None if self._box.exact else noise)
+
+    def _can_move(self) -> bool:
+        return self._domain.width is not None and not self._box.exact and self._stated is None
+
+    def _measure(self, points: Sequence[Any], values: Floats) -> None:
+        if not self._can_move():
+            return
+        own, roots = values.diagonal(), self.level(1.0).roots(values)
+        alike = np.abs(values / roots / roots[:, None])
+        np.fill_diagonal(alike, -1)
+        pairs = [(own.argmin(),) * 2, (own.argmax(),) * 2, (own.argmin(), own.argmax())]
+        pairs.append(divmod(alike.argmax(), len(points)))
+        pairs += [self._rng.choices(range(len(points)), k=2) for _ in range(3)]  # type: ignore[misc]
+        chosen = [(points[i], points[j]) for i, j in pairs][: 2 + self._box.budget.left // 4000]
+        self._prober.probe(chosen, DOUBLE / _SAFETY, self._rng)
+
+    def _survives_moving(
+        self, points: list[Any], values: Floats, coefficients: list[int], noise: Noise
+    ) -> bool:
+        """A defect stays when the points move slightly and the coefficients do not."""
+        if not self._can_move():
+            return True
+        vector = np.array(coefficients, dtype=np.float64)
+        before = strength(values, vector, noise)
+        for _ in range(max(1, min(8, min(self._box.budget.left // 2, 6000) // len(points) ** 2))):
+            path = random_path(self._domain, self._rng)
+            try:
+                moved = self._box.gram([path(point, 1e-7) for point in points])
+            except KernelError:
+                return not self._domain.continuous
+            if not before / 2 < strength(moved.astype(np.float64), vector, noise) < before * 2:
+                return False
+        return True
+
+    def _distinct(self, values: Floats) -> Floats:
+        distinct = np.union1d(self._seen, np.abs(values))
+        return distinct[distinct > 0]
+
+    def _worst(self, found: list[Noise]) -> Noise:
+        return Noise(
+            max(noise.relative for noise in found),
+            max(noise.absolute for noise in found),
+            max(found, key=lambda noise: noise.at(self.median)).cause,
+        )
+
+    def _largest_gap(self, values: Values, others: Values) -> tuple[float, int, int]:
+        """The largest difference, as a share of the values about it, and where it is."""
+        floats = values.astype(np.float64)
+        roots = self.level(1.0).roots(floats)
+        sizes = np.maximum(roots * roots[:, None], np.abs(floats))
+        gaps = np.abs((values - others).astype(np.float64)) / sizes
+        i, j = divmod(int(gaps.argmax()), len(values))
+        return float(gaps[i, j]), i, j
+
+
+def refutation(
+    points: list[Any], values: Values, coefficients: list[int], noise: Noise | None
+) -> Refutation | None:
+    """The points that the coefficients use, if their form is negative in exact arithmetic."""
+    used = [index for index, coefficient in enumerate(coefficients) if coefficient]
+    block, kept = values[np.ix_(used, used)], [coefficients[index] for index in used]
+    form = exact_form(block, kept)
+    return Refutation([points[i] for i in used], block, kept, form, noise) if form < 0 else None

@@ -1,0 +1,141 @@
+"""Domains that are a list of points: the user's data, or draws from a Hypothesis strategy."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Hashable, Iterator
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from psdverify.kernels.inputs import as_inputs
+from psdverify.search.domain import Domain, Request, Tactic
+from psdverify.search.moving import floats_in
+
+_DRAWS = 400
+_LOOKED_AT = 1000
+
+
+class Data(Domain):
+    """The given points and no others. A witness is made of them."""
+
+    typical_quantile = 0.5
+
+    def __init__(self, points: Any) -> None:
+        if hasattr(points, "tocsr"):
+            points = points.toarray()
+        self.points = as_inputs(points, "the domain")
+        if not self.points:
+            raise ValueError("the domain is empty: give at least one input")
+        numbers = [a for a in floats_in(self.points[:200]) if math.isfinite(a)]
+        if not all(number.is_integer() for number in numbers):
+            self.width = min(max(numbers) - min(numbers), sys.float_info.max) or None
+
+    def __repr__(self) -> str:
+        return f"{len(self.points):,} given inputs"
+
+    def key(self, point: Any) -> Hashable:
+        return point if isinstance(point, str) else id(point)
+
+    def describe(self, point: Any) -> str:
+        if isinstance(point, np.ndarray):
+            return f"np.array({point.tolist()!r}, dtype={str(point.dtype)!r})"
+        if hasattr(point, "adj"):
+            from networkx import node_link_data
+
+            return f"nx.node_link_graph({node_link_data(point, edges='edges')!r}, edges='edges')"
+        return repr(point)
+
+    def draw(self, rng: Random) -> Any:
+        return rng.choice(self.points)
+
+    def move(self, number: float, step: float) -> float:
+        """Zeros and signs stay, since the kernel may need them. Only noise is measured here."""
+        return number + max(-0.9, min(step, 0.9)) * min(abs(number), self.width or 0)
+
+    def smallest(self) -> Iterator[Any]:
+        return iter(sorted(self.points[: 2 * _LOOKED_AT], key=_bulk))
+
+    def simpler(self, points: list[Any]) -> Iterator[list[Any]]:
+        if len(points) == 1:
+            yield from ([point] for point, _ in zip(self.smallest(), range(40), strict=False))
+
+    def tactics(self) -> dict[str, Tactic]:
+        return {
+            "random": self._random,
+            "nearest neighbours": self._neighbours,
+            "smallest first": self._smallest_first,
+        }
+
+    def _some(self, rng: Random, number: int) -> list[Any]:
+        return rng.sample(self.points, min(number, len(self.points)))
+
+    def _random(self, request: Request) -> Iterator[Any]:
+        return iter(self._some(request.rng, 2 * request.size))
+
+    def _neighbours(self, request: Request) -> Iterator[Any]:
+        """The points that the kernel itself finds most like one of them."""
+        others = self._some(request.rng, min(request.size**2 // 2, 4 * _LOOKED_AT))
+        if len(others) <= request.size:
+            return iter(others)
+        closeness = request.similarity(others[0], others)
+        return (others[index] for index in np.argsort(np.negative(closeness), kind="stable"))
+
+
+def _bulk(point: Any) -> tuple[int, float]:
+    size = len(point) if isinstance(point, str | tuple | list | set | frozenset | dict) else 0
+    return size, abs(point) if isinstance(point, int | float) else 0
+
+
+class Strategy(Domain):
+    """What a Hypothesis strategy generates."""
+
+    def __init__(self, strategy: Any) -> None:
+        self.strategy = strategy
+
+    def __repr__(self) -> str:
+        return repr(self.strategy)
+
+    def draw(self, rng: Random) -> Any:
+        return self.prepared(rng.getrandbits(32)).draw(rng)
+
+    def prepared(self, seed: int) -> Domain:
+        import hypothesis
+
+        drawn: dict[str, Any] = {}
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            max_examples=_DRAWS,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=[hypothesis.Phase.generate],
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        @hypothesis.given(self.strategy)
+        def collect(point: Any) -> None:
+            drawn.setdefault(Data([point]).describe(point), point)
+
+        try:
+            collect()
+        except hypothesis.errors.Unsatisfiable:
+            raise ValueError(f"the strategy {self.strategy!r:.80} generates nothing") from None
+        return Data(list(drawn.values()))
+
+
+def as_domain(domain: Any) -> Domain:
+    """A domain, a Hypothesis strategy or a collection of inputs, as a ``Domain``."""
+    if isinstance(domain, Domain):
+        return domain
+    if hasattr(domain, "do_draw"):
+        return Strategy(domain)
+    if isinstance(domain, str | bytes | dict) or not hasattr(domain, "__iter__"):
+        raise TypeError(
+            "domain must come from psdverify.domains, or be a list of inputs or a Hypothesis "
+            f"strategy, not {domain!r:.40}"
+        )
+    return Data(sorted(domain, key=repr) if isinstance(domain, set | frozenset) else domain)

@@ -1,0 +1,94 @@
+"""Measures a kernel's noise by moving its inputs.
+
+A formula is continuous almost everywhere, and its rounded values are a staircase. Following the
+largest second difference along a path, down to the last bit, ends at the height of one stair: a
+slope, a curve or a kink leaves nothing.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+from psdverify.search.blackbox import BlackBox, KernelError
+from psdverify.search.digits import COARSEST
+from psdverify.search.domain import Domain
+from psdverify.search.moving import map_floats
+
+#: Lengths of paths, as shares of the domain's width. Along the first, any stair is noise.
+_PATHS = (1e-6, 1e-3, 0.05, 1.0)
+_SHORTEST = 1e-15
+
+Path = Callable[[Any, float], Any]
+
+
+def random_path(domain: Domain, rng: Random) -> Path:
+    """Moves points by a given step. Equal numbers move alike, so ties between them last."""
+    speeds: dict[float, float] = defaultdict(lambda: rng.uniform(-1, 1))
+    return lambda point, step: map_floats(point, lambda a: domain.move(a, step * speeds[a]))
+
+
+class Prober:
+    """Keeps the highest stair met, as a share of √(k(x, x) k(y, y)) + ``typical``."""
+
+    def __init__(self, box: BlackBox, domain: Domain, typical: float, median: float) -> None:
+        self._box, self._domain, self._typical, self._median = box, domain, typical, median
+        self.level = 0.0
+
+    def probe(self, pairs: Sequence[tuple[Any, Any]], known: float, rng: Random) -> None:
+        """Look for stairs above ``known`` on paths that start at these pairs."""
+        for x, y in pairs:
+            for length in _PATHS:
+                try:
+                    self._probe(x, y, length, known, random_path(self._domain, rng))
+                except KernelError:  # Moved data may be outside what the kernel accepts.
+                    continue
+
+    def _probe(self, x: Any, y: Any, length: float, known: float, path: Path) -> None:
+        def value(step: float) -> float:
+            moved = path(x, step)
+            return self._box.value(moved, moved if x is y else path(y, step))
+
+        def scale(step: float) -> float:
+            ends = path(x, step), path(y, step)
+            return math.prod(math.sqrt(abs(self._box.value(end, end))) for end in ends)
+
+        known = max(known, 1.5 * self.level)
+        negligible = known * (scale(0) + self._typical)
+        # A path may cross the edge of a kernel's support twice. Noise has a third stair.
+        stretches, stairs = [(0.0, length)], []
+        found: list[tuple[float, float, float, float]] = []
+        while len(stairs) < 3:
+            found += [(*_stair(value, a, b, negligible), a, b) for a, b in stretches if a < b]
+            if not found or not (highest := max(found))[0]:
+                return
+            found.remove(highest)
+            height, place, start, stop = highest
+            stairs.append((height, place))
+            stretches = [(start, place - 1e-9 * length), (place + 1e-9 * length, stop)]
+        height, place = min(stairs)
+        size = scale(place)
+        if length == _PATHS[0] or height <= COARSEST * max(size, self._median):
+            self.level = max(self.level, height / (size + self._typical))
+
+
+def _stair(
+    value: Callable[[float], float], start: float, stop: float, negligible: float
+) -> tuple[float, float]:
+    """The height and the place of a jump between two steps; height 0 if all is smooth."""
+    half = (stop - start) / 2
+    left, middle, right = value(start), value(start + half), value(stop)
+    while True:
+        half /= 2
+        five = left, value(start + half), middle, value(start + 3 * half), right
+        bends = [abs(five[i] - 2 * five[i + 1] + five[i + 2]) for i in range(3)]
+        height = max(bends)
+        first = bends.index(height)
+        start, (left, middle, right) = start + first * half, five[first : first + 3]
+        if height <= negligible:
+            return 0.0, start
+        if half < _SHORTEST:
+            return height, start
