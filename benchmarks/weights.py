@@ -31,7 +31,7 @@ def verify(positions: object, shifts: dict, expected: str = "psd") -> None:
 def rows() -> Iterator[Row]:
     positions = uneven(10**4)
     eigenvalue = best_time(partial(baselines.least_eigenvalue, positions, SHIFTS), 0)
-    late = np.append(positions[:-1], 0.15)
+    late = np.append(positions[:-1], 0.05)
     for job, call, target in [
         ("verify, L = 10⁴, 10 shifts", partial(verify, positions, SHIFTS), 500),
         ("the same, failing at the last position", partial(verify, late, SHIFTS, "not_psd"), None),

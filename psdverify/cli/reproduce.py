@@ -15,7 +15,7 @@ def reproduce(as_json: JsonFlag = False) -> int:
     claims = [*paper_claims(), *errata()]
     mismatches = sum(not claim.holds for claim in claims)
     entries = (
-        f"{claim.result:<9}  {claim.where}: {claim.statement}\n{'':<9}    computed: {claim.computed}"
+        f"{claim.result:<11}{claim.where}: {claim.statement}\n{'':<11}computed: {claim.computed}"
         for claim in claims
     )
     summary = f"{len(claims)} claims computed, {mismatches} mismatches"

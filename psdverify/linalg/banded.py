@@ -10,7 +10,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from psdverify.linalg.band import Band, Vector
+from psdverify.linalg.band import Band, Integers, Vector
 from psdverify.linalg.cholesky import ScaledBand, StreamedBand, cholesky, slack
 from psdverify.linalg.elimination import MAX_EXACT_WORK, TooMuchWork, first_exact_failure
 from psdverify.linalg.fixed_point import FixedPointBand, estimated_work
@@ -133,8 +133,7 @@ def _in_small_integers(band: Band, proposal: Mapping[int, Fraction | int] | None
     """The coarsest rounding of a proposed vector whose form is exactly negative."""
     if not proposal:
         return None
-    sizes = [abs(value) for value in proposal.values() if value]
-    largest = Fraction(max(sizes))
+    largest = Fraction(max(max(proposal.values()), -min(proposal.values())))
     unit = {index: (value / largest).as_integer_ratio() for index, value in proposal.items()}
     spread = max(bottom.bit_length() for _, bottom in unit.values())
     for scale in _scales(len(unit) * (band.width + 1), spread):
@@ -163,7 +162,7 @@ def _float_evidence(band: Band) -> Json:
     lower, failure = cholesky(scaled.storage, -slack(band.width))
     if failure is not None:  # The streaming loop rounds differently, and only just succeeded.
         return _fine_evidence(band)
-    natural = np.empty(lower.shape, np.int64)
+    natural: Integers = np.empty(lower.shape, np.int64)
     natural[:, scaled.order] = np.rint(np.ldexp(lower, _FLOAT_FACTOR_BITS))
     natural[0, scaled.is_zero] = 0
     exponents = np.where(scaled.is_zero, 0, _FLOAT_FACTOR_BITS - scaled.halves)

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
-from psdverify.linalg.band import Band, Floats, Integers, ProportionalBand
+from psdverify.linalg.band import Band, Floats, Integers, ProportionalBand, Split
 
 UNIT_ROUNDOFF = 2.0**-53
 # An off-diagonal entry cut to this exponent still exceeds both diagonal entries.
@@ -70,8 +71,8 @@ class ScaledBand:
 
     storage: Floats
     order: Integers
-    halves: Integers
-    is_zero: np.ndarray[tuple[int], np.dtype[np.bool_]]
+    halves: NDArray[np.int32]
+    is_zero: NDArray[np.bool_]
     exponent: int
 
     @classmethod
@@ -82,7 +83,7 @@ class ScaledBand:
         is_zero = mantissas == 0
         halves = np.where(is_zero, _ZERO_HALF_EXPONENT, exponents >> 1).astype(np.int32)
 
-        def scaled(offset: int) -> tuple[Floats, Integers]:
+        def scaled(offset: int) -> Split:
             values, powers = band.split(offset)
             return values, powers - halves[:-offset] - halves[offset:]
 

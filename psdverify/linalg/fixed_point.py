@@ -13,7 +13,7 @@ from psdverify.linalg.band import Band
 
 def estimated_work(band: Band, bits: int) -> float:
     """The cost of one factorisation, in units of about a microsecond."""
-    product = 0.1 + (bits / 1000) ** 1.7
+    product: float = 0.1 + (bits / 1000) ** 1.7
     return band.size * (band.width + 1) * (5 + (band.width / 2 + 3) * product)
 
 

@@ -81,7 +81,7 @@ class Lifted:
         vector, length = read_vector(own, size), size + degree - 1
         form = self.betas[degree - 1] * negative_form(self.weights.matrix(size), vector)
         if on_trees:
-            positions = self.weights.positions or [1] * (max(vector) + 1)
+            positions = self.weights.positions or [Fraction(1)] * (max(vector) + 1)
             return partial(witnesses.depth_witness, vector, form, positions)
         if self.name == "Shifted":
             return partial(witnesses.mutation_witness, vector, form, length, letters, distance)

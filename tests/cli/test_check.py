@@ -29,7 +29,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
         ("matrix.csv", "not_psd"),
         ("matrix.npy", "psd"),
         (
-            "--kernel weighted-degree --degree 2 --betas 1,1 --length 2 --shift 1=7/5 --alphabet AC",
+            "--kernel weighted-degree -k 2 --betas 1,1 --length 2 --shift 1=7/5 --alphabet AC",
             "psd",
         ),
         ("--kernel weighted-degree --degree 8 --length 60 --shift 1=0.6 --alphabet dna", "not_psd"),
@@ -97,7 +97,8 @@ def test_bound(run):
 
 def test_a_small_check_loads_no_heavy_library():
     program = (
-        "import sys; from psdverify.cli import main; main(['check', '--length=200', '--shift=1=.2']);"
+        "import sys; from psdverify.cli import main;"
+        "main(['check', '--length=200', '--shift=1=.2']);"
         "print({'numba', 'sympy', 'sklearn', 'matplotlib', 'flint', 'rich'} & set(sys.modules))"
     )
     out = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
