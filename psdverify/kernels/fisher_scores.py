@@ -84,7 +84,7 @@ class MarkovScore(SequenceScore):
         super().__init__(_chain(start, transitions, "start", "transitions"), alphabet)
 
     def information(self, length: int) -> Floats:
-        """E[UUᵀ] over strings of this length. Rows are uncorrelated, as the score is a martingale."""
+        """E[UUᵀ] over strings of this length. Rows are uncorrelated: the score is a martingale."""
         from scipy.linalg import block_diag
 
         (start,), transitions = self.tables
@@ -127,7 +127,7 @@ class HMMScore(SequenceScore):
         super().__init__(tables, alphabet)
 
     def _count(self, codes: Integers, offsets: Integers, counts: Floats) -> int | None:
-        from psdverify.kernels.loops.scores import expected_counts
+        from psdverify.kernels.loops.hmm import expected_counts
 
         model = (self.tables[0][0], *self.tables[1:])
         with np.errstate(divide="ignore"):
