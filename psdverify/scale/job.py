@@ -8,9 +8,13 @@ from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, NamedTuple
 
+from psdverify.kernels.algebra import Normalized, Power, Product, Scaled, Sum
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import Inputs, as_inputs, record_name
+from psdverify.kernels.letters import encode
+from psdverify.kernels.spectrum import Spectrum
+from psdverify.kernels.subsequence import Subsequence
 from psdverify.theory.numbers import whole_number
 
 #: How a kernel's errors point to an input; the groups are X or Y, and the index.
@@ -47,8 +51,7 @@ class Job:
         columns = rows if self.symmetric else as_inputs(Y, "Y")
         self.shape = len(rows), len(columns)
         self.inputs = Inputs(rows) if self.symmetric else Inputs(rows + columns, len(rows))
-        # No block by itself would notice that lengths differ, or see the whole alphabet.
-        cost = self.kernel._prepare(self.inputs).cost if 0 not in self.shape else 1.0
+        cost = _checked_cost(self.kernel, self.inputs) if 0 not in self.shape else 1.0
         if block_size is None:
             side = int(math.sqrt(_BLOCK_NANOSECONDS / max(cost, 1.0)))
             block_size = min(max(side, _SMALLEST_BLOCK), _LARGEST_BLOCK)
@@ -88,6 +91,25 @@ def compute_block(kernel: Kernel, down: Piece, across: Piece) -> Floats:
 
         error.args = (RECORD.sub(in_whole, str(error)),)
         raise
+
+
+def _checked_cost(kernel: Kernel, inputs: Inputs) -> float:
+    """Raise what the kernel would on the whole input, and give the cost of a value in a block."""
+    step = -(-len(inputs) // _LARGEST_BLOCK)
+    if step == 1:
+        return kernel._prepare(inputs).cost
+    if _takes_any_strings(kernel):
+        encode(inputs)
+    else:  # No block by itself would notice that lengths differ, or see the whole alphabet.
+        kernel._prepare(inputs)
+    return kernel._prepare(Inputs(inputs[::step])).cost
+
+
+def _takes_any_strings(kernel: Kernel) -> bool:
+    """These have no condition across inputs, and their features of all inputs can be huge."""
+    parts = [kernel, *kernel.get_params().values()]
+    kinds = {Spectrum, Subsequence, Sum, Product, Scaled, Power, Normalized}
+    return all(type(part) in kinds for part in parts if isinstance(part, Kernel))
 
 
 def _cut(inputs: list[Any], argument: str, size: int) -> list[Piece]:

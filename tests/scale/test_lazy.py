@@ -56,6 +56,14 @@ def test_the_whole_input_is_checked_at_once(lazily, strings):
         lazily(kernels.Spectrum(3), strings, block_size=0)
 
 
+def test_a_long_input_is_checked_to_its_end(strings):
+    many = strings * 60
+    with pytest.raises(ValueError, match=r"X\[2999\]\) has length 4"):
+        scale.dask_gram(kernels.Spectrum(2) + kernels.WeightedDegree(2), [*many[1:], "ACGT"])
+    with pytest.raises(TypeError, match=r"Y\[2999\]"):
+        scale.dask_gram(kernels.Spectrum(2), strings, [*many[1:], None])
+
+
 def test_an_error_in_a_block_points_into_the_whole_input():
     lazy = scale.dask_gram(kernels.Spectrum(1) ** 200, ["A", "C", "G", "T" * 99], block_size=2)
     with pytest.raises(ValueError, match=r"record 4 \(X\[3\]\) and record 4 \(X\[3\]\)"):
