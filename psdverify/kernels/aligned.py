@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -46,10 +47,14 @@ def has_symbols(formula: Formula) -> bool:
     """Whether any weight or parameter is a SymPy expression."""
 
     def holds_symbol(value: Any) -> bool:
-        return any(map(holds_symbol, value)) if type(value) is tuple else is_symbolic(value)
+        if type(value) is not tuple:
+            return is_symbolic(value)
+        return set(map(type, value)) != {Fraction} and any(map(holds_symbol, value))
 
     weights = formula.weights
-    return bool(weights and weights.is_symbolic) or holds_symbol(tuple(formula.parameters.values()))
+    return bool(weights and weights.is_symbolic) or any(
+        holds_symbol(value) for name, value in formula.parameters.items() if name != "letters"
+    )
 
 
 def float_weights(weights: Weights, length: int) -> tuple[Floats, NDArray[np.int64], Floats]:
@@ -81,10 +86,10 @@ def side_by_side(
 
 
 def padded_letters(strings: Encoded, width: int) -> NDArray[Any]:
-    """The codes as ``[group, position, lane]``, filled up with the first unused code."""
+    """The codes as ``[group, lane, position]``, filled up with the first unused code."""
     unused = len(strings.alphabet)
     codes = strings.codes.astype(np.uint8 if unused < 256 else np.int32, copy=False)
-    return side_by_side(codes, strings.lengths, width, unused).transpose(0, 2, 1).copy()
+    return side_by_side(codes, strings.lengths, width, unused)
 
 
 def bit_planes(strings: Encoded) -> NDArray[np.uint64]:

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from psdverify.kernels.inputs import is_ordered, record_name
 from psdverify.theory.formula import Alphabet
 
+_UNSEEN = 255
+
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
@@ -70,6 +72,8 @@ def as_letters(inputs: list[Any], index: int) -> str | tuple[Hashable, ...]:
     if isinstance(record, str):
         return record
     if isinstance(record, bytes | bytearray):
+        if not record.isascii():
+            raise ValueError(f"{record_name(inputs, index)} holds bytes beyond ASCII: decode it")
         return record.decode()
     if not is_ordered(record) or hasattr(record, "adj"):
         raise TypeError(
@@ -124,14 +128,18 @@ def is_left_aligned(align: Any) -> bool:
 
 def _encode_ascii(text: str) -> tuple[NDArray[Any], Alphabet]:
     data = bytearray(text, "ascii")
-    # Deleting the letters seen so far finds the others much faster than counting would.
-    seen: set[int] = set()
-    rest = data
-    while rest:
-        seen.update(rest[:256])
-        rest = rest.translate(None, bytes(seen))
-    letters = bytes(sorted(seen))
-    codes = data.translate(bytes.maketrans(letters, bytes(range(len(letters)))))
+    # The start of a text usually shows every letter, which saves a pass over it.
+    seen = set(data[:256])
+    while True:
+        letters = bytes(sorted(seen))
+        table = bytearray([_UNSEEN]) * 256
+        for code, letter in enumerate(letters):
+            table[letter] = code
+        codes = data.translate(table)
+        if _UNSEEN not in codes:
+            break
+        rest = data.translate(None, letters)
+        seen.update(np.flatnonzero(np.bincount(np.frombuffer(rest, np.uint8))).tolist())
     return np.frombuffer(codes, np.uint8), tuple(letters.decode())
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,9 +29,18 @@ def nonnegative_list(values: Any, name: str) -> tuple[Any, ...]:
     """A list of ``nonnegative`` numbers, with at least one."""
     if isinstance(values, str | bytes) or not is_ordered(values) or isinstance(values, Iterator):
         raise TypeError(f"{name} must be a list of numbers, not {values!r:.40}")
-    if not (numbers := tuple(nonnegative(v, f"{name}[{i}]") for i, v in enumerate(values))):
+    if not (listed := tuple(values)):
         raise ValueError(f"{name} is empty: give at least one weight")
-    return numbers
+    plain = len(listed) <= 256 and set(map(type, listed)) <= {int, float, str, np.float64}
+    return (_remembered_list if plain else _read_list)(listed, name)
+
+
+def _read_list(values: tuple[Any, ...], name: str) -> tuple[Any, ...]:
+    return tuple(nonnegative(value, f"{name}[{i}]") for i, value in enumerate(values))
+
+
+# Reading exactly takes longer than a small Gram matrix does.
+_remembered_list = lru_cache(maxsize=64)(_read_list)
 
 
 def read_betas(betas: Any, order: Any, name: str = "k") -> tuple[Any, ...]:
@@ -71,15 +81,20 @@ def read_weights(positions: Any, shifts: Any) -> Weights:
 
 def as_floats(numbers: Iterable[Any], name: str) -> Floats:
     """Exact numbers, rounded for a Gram matrix."""
-    numbers = list(numbers)
-    if any(map(is_symbolic, numbers)):
+    try:
+        return np.array([_rounded(number, name) for number in numbers], dtype=np.float64)
+    except OverflowError:
+        raise ValueError(f"{name} must fit in floats: scale it down") from None
+
+
+def _rounded(number: Any, name: str) -> float:
+    if type(number) is Fraction:
+        return number.numerator / number.denominator
+    if is_symbolic(number):
         raise TypeError(
             f"{name} must be rational or float for a matrix: symbols work in pair(x, y)"
         )
-    try:
-        return np.array(numbers, dtype=np.float64)
-    except OverflowError:
-        raise ValueError(f"{name} must fit in floats: scale it down") from None
+    return float(number)
 
 
 def like_parameters(value: Any, *parameters: Any) -> Any:

@@ -27,6 +27,8 @@ from psdverify.kernels.weighted_degree import RunBlocks, exact_runs
 from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
 from psdverify.theory.weights import Weights
 
+_PROFILES = 128  # As many as fit in the L1 cache.
+
 
 @dataclass(eq=False)
 class Shifted(AlignedKernel):
@@ -95,8 +97,10 @@ class _TableBlocks(Blocks):
         shift_weights[0] = 0.5
         with np.errstate(over="ignore"):
             self.settings = padded, shifts, np.outer(positions, shift_weights)
-        self.strings = padded_letters(strings, strings.longest)
-        self.cost = 1 + strings.longest / 4
+        rows = padded_letters(strings, strings.longest)
+        self.rows = rows.reshape(len(rows) * LANES, strings.longest)
+        self.strings = rows.transpose(0, 2, 1).copy()
+        self.cost = 1 + strings.longest / 8
 
     def block(self, rows: range, columns: range) -> Floats:
         forward = self._half(rows, columns)
@@ -114,12 +118,13 @@ class _TableBlocks(Blocks):
     def _half(self, rows: range, columns: range) -> Floats:
         from psdverify.kernels.loops.profiles import half_block
 
-        by_position = np.hstack(list(self.strings[slice(*group_range(rows))]))
-        letters = by_position[:, rows.start % LANES :][:, : len(rows)].copy()
+        letters = self.rows[rows.start : rows.stop]
         groups, size = group_range(columns), len(self.settings[0])
         out = aligned_empty((groups[1] - groups[0], len(rows), LANES), np.float64)
         out[:] = 0
-        scratch = aligned_empty((size, LANES), np.float64), np.empty(size, np.int64)
+        stretch = max(1, _PROFILES // size)
+        profiles = aligned_empty((stretch, size, LANES), np.float64)
+        scratch = profiles, np.empty(stretch * size, np.int64)
         half_block(self.strings, letters, groups, out, *scratch, *self.settings)
         values = out.transpose(1, 0, 2).reshape(len(rows), -1)
         return values[:, columns.start % LANES :][:, : len(columns)]

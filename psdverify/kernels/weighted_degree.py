@@ -115,7 +115,7 @@ class RunBlocks(LaneBlocks):
         reach = shifts < length
         planes = bit_planes(strings)
         sums, even = _triple_sums(positions)
-        settings = rounded, sums, even, shifts[reach], shift_weights[reach]
+        settings = strings.lengths, rounded, sums, even, shifts[reach], shift_weights[reach]
         super().__init__(weighted_runs, planes, (planes.shape[1], LANES), *settings)
         self.cost = (2 * len(shifts) - 1) * planes.shape[1] * (2 if even.all() else 8)
 

@@ -49,11 +49,9 @@ class _WindowKernel(AlignedKernel):
 
     def _window_parameters(self) -> dict[str, Any]:
         is_left_aligned(self.align)
-        return {
-            "window": nonnegative_list(self.window, "window"),
-            "d1": read_order(self.d1, "d1"),
-            "d2": read_order(self.d2, "d2"),
-        }
+        d1, d2 = read_order(self.d1, "d1"), read_order(self.d2, "d2")
+        read_order(d1 * d2, "d1 times d2")
+        return {"window": nonnegative_list(self.window, "window"), "d1": d1, "d2": d2}
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, length, formula = self._read(inputs)
@@ -138,7 +136,7 @@ class ScoredLocality(_WindowKernel):
         parameters = self._window_parameters()
         scores, lengths = float_scores(inputs)
         length = aligned_length(inputs, lengths, self.align)
-        padded = side_by_side(scores, lengths, length, 0).transpose(0, 2, 1).copy()
+        padded = side_by_side(scores, lengths, length, 0)
         return _raised(_sliding_blocks(padded, lengths, parameters), parameters)
 
     def pair(self, x: Any, y: Any) -> Any:
@@ -190,7 +188,7 @@ def _lane_lengths(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def _sliding_blocks(
-    strings: NDArray[Any], lengths: NDArray[np.int64], parameters: Mapping[str, Any]
+    rows: NDArray[Any], lengths: NDArray[np.int64], parameters: Mapping[str, Any]
 ) -> Blocks:
     from psdverify.kernels.loops.windows import window_sums
 
@@ -203,8 +201,8 @@ def _sliding_blocks(
     plain = confined & (offsets > _last_shifted(parameters))
     taps = (plain * terms_shape[1] + half + offsets) * LANES
     settings = _lane_lengths(lengths), window, taps, shift_weight, parameters["d1"]
-    blocks = LaneBlocks(window_sums, strings, terms_shape, *settings)
-    blocks.cost = strings.shape[1] * (2 + len(window)) / 12
+    blocks = LaneBlocks(window_sums, rows.transpose(0, 2, 1).copy(), terms_shape, *settings)
+    blocks.cost = rows.shape[2] * (2 + len(window)) / 12
     return blocks
 
 

@@ -45,7 +45,7 @@ def pattern_sums(
             x = y if diagonal else row // LANES * group_size + row % LANES
             windows = (longest if diagonal else min(longest, lengths[row])) - span
             in_every_lane = min(windows, shortest - span)
-            match_bits(planes, x, diagonal, y, True, 0, planes.shape[1] - 1, matches)
+            match_bits(planes, x, diagonal, y, True, 0, (windows + span + 63) >> 6, matches)
             total = zeros()
             for first in range(0, windows, step):
                 if first + step <= in_every_lane:

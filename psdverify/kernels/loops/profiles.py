@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from numba import uintp
+
 from psdverify.kernels.aligned import LANES
 from psdverify.kernels.loops.lanes import load, look_up, multiply_add, store, zeros
 from psdverify.runtime import compiled
@@ -24,28 +26,44 @@ def half_block(
     shifts: Any,
     band: Any,
 ) -> None:
-    """Add to ``out[group, row, lane]``, where ``letters[position, row]`` spells the rows.
+    """Add to ``out[group, row, lane]``, where ``letters[row, position]`` spells the rows.
 
-    What a letter scores at a position against a group is computed once for all the rows.
+    What a letter scores at a position against a group is computed when a row first needs it, and
+    kept in ``profiles[position in the stretch, letter]``. ``stamps`` tells which stretch it is of.
     """
-    length, rows = letters.shape
+    rows, length = letters.shape
+    stretch, size = profiles.shape[:2]
     for group in range(groups[0], groups[1]):
         stamps[:] = -1
-        for position in range(length):
-            at = (group * strings.shape[1] + position) * LANES
+        for first in range(0, length, stretch):
             for row in range(rows):
-                letter = letters[position, row]
-                if stamps[letter] != position:
-                    stamps[letter] = position
-                    profile = zeros()
-                    for index in range(len(shifts)):
-                        if position + shifts[index] < length:
-                            others = load(strings, at + shifts[index] * LANES, True)
-                            scores = look_up(table, letter * len(table), others)
-                            profile = multiply_add(scores, band[position, index], profile)
-                    store(profiles, letter * LANES, profile)
                 target = ((group - groups[0]) * rows + row) * LANES
-                store(out, target, load(out, target, True) + load(profiles, letter * LANES, True))
+                total = load(out, target, True)
+                for offset in range(min(stretch, length - first)):
+                    letter = letters[row, uintp(first + offset)]
+                    slot = offset * size + letter
+                    if stamps[uintp(slot)] != first:
+                        stamps[slot] = first
+                        profile = _profile(
+                            strings, group, first + offset, letter, table, shifts, band
+                        )
+                        store(profiles, slot * LANES, profile)
+                    total = total + load(profiles, slot * LANES, True)
+                store(out, target, total)
+
+
+@compiled(_nrt=False, forceinline=True)
+def _profile(
+    strings: Any, group: int, position: int, letter: int, table: Any, shifts: Any, band: Any
+) -> Any:
+    length = strings.shape[1]
+    profile = zeros()
+    for index in range(len(shifts)):
+        if position + shifts[index] < length:
+            others = load(strings, (group * length + position + shifts[index]) * LANES, True)
+            scores = look_up(table, letter * len(table), others)
+            profile = multiply_add(scores, band[position, index], profile)
+    return profile
 
 
 @compiled(_nrt=False)

@@ -34,6 +34,7 @@ def weighted_runs(
     diagonal: bool,
     out: Any,
     matches: Any,
+    lengths: Any,
     betas: Any,
     sums: Any,
     even: Any,
@@ -51,10 +52,11 @@ def weighted_runs(
         y = group * group_size
         for row in range(rows[0], rows[1]):
             x = y if diagonal else row // LANES * group_size + row % LANES
+            row_words = planes.shape[1] if diagonal else (lengths[row] + 63) >> 6
             total = zeros()
             for index in range(len(shifts)):
                 shift = shifts[index]
-                words = planes.shape[1] - 1 - (shift >> 6)
+                words = min(row_words, planes.shape[1] - 1 - (shift >> 6))
                 # The two directions are summed apart, so that k(x, y) is k(y, x) to the last bit.
                 both = zeros()
                 for direction in range(2 if shift else 1):
