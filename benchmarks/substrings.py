@@ -75,6 +75,7 @@ def rows() -> Iterator[Row]:
     yield spectrum_row("one against 10,000", 5, dna[:1], random_strings(10_000, 200), dense=False)
     yield spectrum_row("100 strings of 10,000", 6, random_strings(100, 10_000), dense=True)
     yield subsequence_row("one against 10,000 of 60", 5, dna[:1], random_strings(10_000, 60))
+    yield subsequence_row("one N", 5, ["N" + dna[0][1:], *dna[1:32]])
     yield subsequence_row("near-identical", 5, near_identical(32, 200))
     yield subsequence_row("20 strings", 12, dna[:20])
     yield subsequence_row("2 strings of 3,000", 3, random_strings(2, 3000))

@@ -165,7 +165,7 @@ class _Product(Blocks):
         common = holders > count * itemsize // _TABLE_BYTES_PER_POSTING
         slots = np.where(common, np.cumsum(common) - 1, -1)
         rare = np.append(np.where(common, 0, holders), 0)
-        bounds, height = np.cumsum(rare), np.count_nonzero(common)
+        bounds, height = np.cumsum(rare), int(common.sum())
         require_memory(itemsize * height * count + 12 * int(bounds[-1]), "the index of features")
         table: NDArray[Any] = np.zeros((height, count), dtype)
         postings = bounds, np.empty(bounds[-1], np.uint32), np.empty(bounds[-1], dtype)

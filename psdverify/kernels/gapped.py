@@ -161,9 +161,8 @@ class _Recursion(Blocks):
         distinct, where = np.unique(codes, return_inverse=True)
         longer, shorter = (self.by_rank[ranks] for ranks in np.divmod(distinct, len(self.by_rank)))
         values = np.zeros(len(distinct))
-        for some in _groups(
-            *(self.strings.lengths[side] for side in (longer, shorter)), len(self.betas)
-        ):
+        lengths = self.strings.lengths
+        for some in _groups(lengths[longer], lengths[shorter], len(self.betas)):
             xs, ys = self._lanes(longer[some], -1), self._lanes(shorter[some], -2)
             totals = _run(sum_matches, xs, ys, len(self.betas), self.decay, self.band, np.float64)
             for n in np.flatnonzero(self.betas):

@@ -127,7 +127,7 @@ class Lift(Kernel):
         for p, (offset, ratio) in product(range(parts.sizes[0]), band.items()):
             key, place = parts.keys[p], parts.places[p]
             for q in cells.get((groups[p], place + offset), ()):
-                main = weights.positions[min(place, place + offset) - 1] if weights.length else 1
+                main = weights.positions[min(place, place + offset) - 1] if weights.positions else 1
                 similarity = self._weigh(key) if equal else compare(key, parts.keys[q])
                 yield p, q, ratio * main, similarity
 

@@ -147,8 +147,9 @@ class _Chunks(Blocks):
     def _chunks(self, run: range, inputs: range) -> Iterator[range]:
         """The parts in this run that belong to these inputs."""
         low, high = self.owners[run.start : run.stop].searchsorted([inputs.start, inputs.stop])
-        own = run[low:high]
-        return (own[start : start + _CHUNK] for start in range(0, len(own), _CHUNK))
+        # Cutting at fixed places keeps the rounding the same for any tiles and threads.
+        cuts = range(low - low % _CHUNK, high, _CHUNK) if low < high else ()
+        return (run[max(cut, low) : min(cut + _CHUNK, high)] for cut in cuts)
 
     def _add_rows(self, values: Floats, chunk: range) -> tuple[Integers, Floats]:
         """The inputs that own this chunk of parts, and the sum of each one's rows."""

@@ -113,3 +113,14 @@ def test_bad_lifts_are_refused(kernel, error, message):
 def test_an_asymmetric_base_is_refused():
     with pytest.raises(ValueError, match="base must be symmetric"):
         Lift(list, base=lambda a, b: a <= b)(["ab", "ba"])
+
+
+def test_chunks_give_the_same_bits_on_any_number_of_threads(monkeypatch):
+    X = np.random.default_rng(0).random((40, 30, 3)).round(2).astype(str).tolist()
+    kernel = Lift(list, base=Spectrum(1, [0.3]), key="".join, value=lambda part: float(part[0]))
+    monkeypatch.setattr(part_pairs, "_MOST_TABULATED", 0)
+    results = []
+    for threads in "1", "3":
+        monkeypatch.setenv("PSDVERIFY_THREADS", threads)
+        results.append(kernel(X * 3))
+    np.testing.assert_array_equal(*results)
