@@ -135,7 +135,7 @@ def _slides_on_graphs_and_models() -> Iterator[Erratum]:
     yield (
         "Slides, Fisher",
         "I⁻¹ should be the pseudo-inverse",
-        f"a two-class softmax has det I = {sp.Matrix(information).det():g} and the kernel "
+        f"a two-class softmax has det I = {sp.Matrix(information).det()} and the kernel "
         f"{gram.round(12).tolist()}",
         sp.Matrix(information).rank() == 1 and np.allclose(gram, [[1, -1], [-1, 1]]),
     )

@@ -49,6 +49,25 @@ def legend(ax: Any, **options: Any) -> Any:
     return ax.legend(**{"fontsize": SMALL_SIZE, "frameon": False, **options})
 
 
+def legend_above(ax: Any) -> Any:
+    """A legend in one row over the axes, where it can cover no data."""
+    spacing = {"columnspacing": 1, "handlelength": 1.4, "borderaxespad": 0}
+    return legend(ax, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, **spacing)
+
+
+def count_along(axis: Any) -> None:
+    """Ticks at whole numbers only."""
+    axis.get_major_locator().set_params(integer=True, steps=[1, 2, 5, 10])
+
+
+def colour_bar(ax: Any, image: Any, label: str) -> Any:
+    """A labelled scale, as high as the axes."""
+    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)))
+    bar.set_label(label, fontsize=LABEL_SIZE)
+    bar.ax.tick_params(labelsize=SMALL_SIZE)
+    return bar
+
+
 def figure_format(path: PathLike) -> str:
     """``"png"``, ``"pdf"`` or ``"svg"``, from the file's name."""
     if (suffix := Path(path).suffix.lower().removeprefix(".")) not in _METADATA:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from psdverify.linalg.band import Floats, ProportionalBand
+from psdverify.linalg.cholesky import ScaledBand, cholesky
 from psdverify.theory.weights import Weights, require_weights
 
 MAX_DENSE_LENGTH = 20_000
@@ -41,6 +42,22 @@ class CoefficientMatrix(ProportionalBand):
             CoefficientMatrix(Weights(self.main[a::stride], inner), self.positions[a::stride])
             for a in range(min(stride, self.size))
         ]
+
+    def relative_pivots(self) -> list[tuple[range, Floats]]:
+        """For each chain, positions and their pivots over wᵢ, up to the first that is not positive.
+
+        For one shift a pivot is γ_b/γ_{b−1}, which does not underflow as γ does. These are floats,
+        to look at: they decide nothing.
+        """
+        self.weights.require_numbers()
+        found = []
+        for chain in self.chains():
+            storage = ScaledBand.of(chain).storage
+            lower, failure = cholesky(storage, 0.0)
+            pivots = lower[0, : chain.size if failure is None else failure + 1].copy()
+            pivots[:failure] **= 2  # LAPACK leaves the failing pivot as it found it.
+            found.append((chain.positions[: len(pivots)], pivots / abs(storage[0, : len(pivots)])))
+        return found
 
     def to_sparse(self) -> Any:
         """C in floats, as a SciPy CSR array."""

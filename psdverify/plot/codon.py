@@ -1,0 +1,40 @@
+"""The counterexample's determinant, with both thresholds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from psdverify.paper import counterexample as paper
+from psdverify.plot import style
+from psdverify.theory.numbers import whole_number
+
+MAX_Q = 200
+
+
+def counterexample(largest_q: int = 8, ax: Any = None) -> Any:
+    """The determinant of the paper's pair over (q, w̄), divided by that of its diagonal."""
+    if whole_number(largest_q, "largest_q") > MAX_Q:
+        raise ValueError(f"largest_q is {largest_q}, and the limit is {MAX_Q}")
+    sizes, grid = np.arange(1, largest_q + 1), np.linspace(0.4, 0.85, 181)
+    examples = [paper.counterexample(q) for q in sizes]
+    relative = (one.determinant / sp.prod(one.gram.diagonal()) for one in examples)
+    values = np.array([sp.lambdify(paper.WBAR, expression)(grid) for expression in relative])
+    ax, extent = style.axes(ax), (0.5, largest_q + 0.5, grid[0], grid[-1])
+    # Limits past the data keep the colours pale enough for the lines.
+    limit = 1.5 * np.abs(values).max()
+    image = ax.imshow(
+        values.T, "RdBu", vmin=-limit, vmax=limit, extent=extent, origin="lower", aspect="auto"
+    )
+    line = {"color": style.BLACK, "markersize": 4, "linewidth": 1}
+    printed, true = np.array([(e.paper_threshold, e.true_threshold) for e in examples], float).T
+    ax.plot(sizes, printed, "s--", markerfacecolor="white", label="the pair fails above", **line)
+    ax.plot(sizes, true, "o-", label="the kernel fails above", **line)
+    style.count_along(ax.xaxis)
+    style.finish(ax, "$q$", r"shift weight $\bar w$")
+    style.legend(ax, loc="upper right")
+    bar = style.colour_bar(ax, image, r"determinant$\,/\,(6q+1)^2$")
+    bar.ax.set_ylim(values.min(), values.max())
+    return ax
