@@ -25,9 +25,8 @@ def counterexample(largest_q: int = 8, ax: Any = None) -> Any:
     ax, extent = style.axes(ax), (0.5, largest_q + 0.5, grid[0], grid[-1])
     # Limits past the data keep the colours pale enough for the lines.
     limit = 1.5 * np.abs(values).max()
-    image = ax.imshow(
-        values.T, "RdBu", vmin=-limit, vmax=limit, extent=extent, origin="lower", aspect="auto"
-    )
+    placing = {"extent": extent, "origin": "lower", "aspect": "auto", "interpolation": "nearest"}
+    image = ax.imshow(values.T, "RdBu", vmin=-limit, vmax=limit, **placing)
     line = {"color": style.BLACK, "markersize": 4, "linewidth": 1}
     printed, true = np.array([(e.paper_threshold, e.true_threshold) for e in examples], float).T
     ax.plot(sizes, printed, "s--", markerfacecolor="white", label="the pair fails above", **line)
