@@ -21,7 +21,7 @@ def _least(matrix: Any) -> bool:
 
 
 def _shift_invert(matrix: Any) -> bool:
-    return bool(eigsh(matrix, 1, sigma=-1.0, tol=1e-6)[0][0] > -1e-9)
+    return bool(eigsh(matrix, 1, sigma=-1e-3, tol=1e-6)[0][0] > -1e-9)
 
 
 def _sympy(matrix: Any) -> bool:

@@ -18,6 +18,7 @@ from psdverify.proof.files import PathLike
 _LONG_DIGITS = 5
 _LONG_NUMBERS = 5
 _FLOAT_DIGITS = range(15, 22)
+_SINGLE_ROUNDING = 2.0**-21
 _SAMPLED_CELLS = 5000
 _NOT_ZERO = re.compile(r"[^eE]*[1-9]")
 _DECIMAL = re.compile(r"[-+]?(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d{1,3}))?")
@@ -61,8 +62,8 @@ def _without_names(table: Table) -> Table:
     width, top, side = table.width, table.cells[: table.width], table.column(0).cells
     if len(side) == width > 1 and top[1:] == side[1:] and (not top[0] or is_name(top[0])):
         # The corner could also be a damaged first entry of a symmetric matrix.
-        named = any(map(is_name, top[1:])) or top[0].lower() in ("id", "name")
-        if named or (not top[0] and _are_identifiers(top[1:])):
+        has_names = any(map(is_name, top[1:])) or top[0].lower() in ("id", "name")
+        if has_names or (not top[0] and _are_identifiers(top[1:])):
             return table.without_first_row().without_first_column()
     if len(side) == width + 1 and counts_up(top):
         return table.without_first_row()
@@ -71,16 +72,16 @@ def _without_names(table: Table) -> Table:
         if len(named) == len(side) and named != side and sorted(named) == sorted(side):
             raise ValueError(f"{table.path} has its rows and its columns in different orders")
         counted = counts_up(side) and len(named) == len(side)
-        if named == side or all(map(is_name, side)) or counted:
+        if named == side or counted:
             return table.without_first_column()
-    return table
+    return table.without_first_column() if width > 1 and all(map(is_name, side)) else table
 
 
 def _are_identifiers(cells: list[str]) -> bool:
     """Whether numbers under an empty corner are surely names: distinct, and not like entries."""
     numbers = [cell for cell in cells if _DECIMAL.fullmatch(cell)]
     plain = all(cell.isdecimal() and len(cell) >= 3 for cell in numbers)
-    return counts_up(cells) or (plain and len(set(cells)) == len(cells) > 1)
+    return not numbers or counts_up(cells) or (plain and len(set(cells)) == len(cells) > 1)
 
 
 def _as_printed(table: Table) -> NDArray[Any] | None:
@@ -109,18 +110,20 @@ def _as_printed(table: Table) -> NDArray[Any] | None:
     underflows = any(_NOT_ZERO.match(diagonal[i]) for i in np.flatnonzero(main == 0))
     if underflows or not np.isfinite(floats).all():
         return None
-    if many and digits in _FLOAT_DIGITS and _fills_float32(floats):
-        return floats.astype(np.float32)
-    rounding = 5 * 10.0**-digits
-    if 2 * long_places.count(places) > len(long_places):  # It may have printed fixed places.
-        rounding = max(rounding, 10.0**-places / 2 / float(main[main > 0].min(initial=np.inf)))
+    # Half a unit in the last digit, or in the last place if it may have printed fixed places.
+    relative = 5 * 10.0**-digits
+    absolute = (
+        float(f"5e{-places - 1}") if 2 * long_places.count(places) > len(long_places) else 0.0
+    )
+    rounding = max(relative, absolute / float(main[main > 0].min(initial=np.inf)))
+    with np.errstate(over="ignore", under="ignore"):
+        singles = floats.astype(np.float32)
+    if many and (singles.view(np.uint32) & 1).any():  # Were they computed in single precision?
+        gaps = np.abs(singles - floats)
+        if digits in _FLOAT_DIGITS and not gaps.any():
+            return singles
+        if digits <= 9 or (gaps <= 1.5 * (relative * np.abs(floats) + absolute)).all():
+            rounding += _SINGLE_ROUNDING
     printed = floats.view(PrintedMatrix)
     printed.rounding = min(rounding, 5 * 10.0**-_LONG_DIGITS)
     return printed
-
-
-def _fills_float32(floats: NDArray[Any]) -> bool:
-    """Whether these were singles: all fit in 24 bits, and some need every one."""
-    with np.errstate(over="ignore", under="ignore"):
-        singles = floats.astype(np.float32)
-    return bool((singles == floats).all() and (singles.view(np.uint32) & 1).any())

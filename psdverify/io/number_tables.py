@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, starmap
 
 from psdverify.io.tables import Row, content_lines, split_rows
 from psdverify.proof.files import PathLike
@@ -15,8 +17,8 @@ from psdverify.theory.numbers import exact
 _MAX_HEADINGS = 100
 # What a number turns into when it is missing, mistyped or wrapped in signs: never a name.
 _NUMBER_LIKE = re.compile(
-    r"[\W_]*(\d.*|[loi]?[.,]\d.*|[loi]\d+|[a-z]\d+[.,]\d+|[lo]|n[./]?[adv]\.?|nan|inf(inity)?"
-    r"|null|none|missing|error|true|false|tbd)?[\W_]*|#[A-Z/0]+[!?]",
+    r"[\W_]*(\d.*|[loi]?[.,]\d.*|[loi]\d+|([a-z]|[a-z]+\.? )\d+[.,]\d+|[lo]|n[./]?[adv]\.?"
+    r"|nan|inf(inity)?|null|none|missing|error|true|false|tbd)?[\W_]*|#[A-Z/0]+[!?]",
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"\d+\S* +[^\W\d]{3,} +\S.*")  # Such as "60 position weights".
@@ -81,14 +83,25 @@ class Table:
 
     def fractions(self) -> dict[str, Fraction]:
         """The exact value of each distinct cell."""
+        distinct = dict.fromkeys(self.cells)
+        if max(map(len, distinct)) < 100 and _are_plain("\n".join(distinct)):
+            with suppress(ArithmeticError, ValueError):  # The loop below names the cell.
+                ratios = map(Decimal.as_integer_ratio, map(Decimal, distinct))
+                return dict(zip(distinct, starmap(Fraction, ratios), strict=True))
         values = {}
-        for cell in dict.fromkeys(self.cells):
+        for cell in distinct:
             try:
                 values[cell] = exact(cell, "each cell")
             except ValueError as error:
                 hint = "; a line that is not data can start with #" if cell else ""
                 raise ValueError(f"{self.place(cell)}: {error}{hint}") from None
         return values
+
+
+def _are_plain(text: str) -> bool:
+    """Whether these can only be decimals with short exponents, which parse faster in bulk."""
+    others = text.encode().translate(None, b"0123456789.eE+-\n")
+    return not others and not re.search(r"e[-+]?\d{4}", text.lower())
 
 
 def is_name(cell: str) -> bool:

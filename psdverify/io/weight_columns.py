@@ -39,6 +39,8 @@ def read_positions(path: PathLike, column: str | int | None) -> Any:
     if all(map(_is_float, values.values())):
         floats = {cell: float(value) for cell, value in values.items()}
         return np.array([floats[cell] for cell in weights.cells])
+    if len(values) == len(weights.cells):
+        return [*values.values()]
     return [values[cell] for cell in weights.cells]
 
 
@@ -72,6 +74,10 @@ def _find_column(table: Table, column: str | int) -> int:
 def _guess_column(table: Table) -> int:
     names = _names(table)
     named = [index for index, name in enumerate(names) if _WEIGHT.fullmatch(name)]
+    first_name = table.header[0] if table.header else ""
+    bare = table.width == 1 and (counts_up(table.cells) or len(table.header) > 1)
+    if first_name and _POSITION.fullmatch(first_name) and bare:
+        raise ValueError(f"{table.path} lists positions but no weights: fill in their column")
     if table.width == 1 or len(named) == 1:
         return named[0] if named else 0
     if table.width == 2:

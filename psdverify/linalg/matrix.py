@@ -106,8 +106,9 @@ def default_tolerance(
 ) -> Fraction:
     """For ``count`` entries in a row, and ``width`` in a row of the factorisation."""
     stored = max(float(np.finfo(precision).eps), 2.0**-52)
-    computed = min(stored, 2.0**-23)  # Half precision is a way to store numbers, not to sum them.
-    allowance = count * (stored / 2 + printed) + 32 * math.sqrt(count) * computed
+    # Half precision is a way to store numbers, not to sum them; double has digits to spare.
+    computed = 2.0**-44 if stored == 2.0**-52 else 2.0**-18
+    allowance = count * (stored / 2 + printed) + math.sqrt(count) * computed
     return min(_two_digits(allowance + 2 * cholesky_slack(width)), MAX_DEFAULT_TOLERANCE)
 
 
@@ -121,7 +122,7 @@ def _asymmetric(values: Stored, tolerance: Fraction, i: int, j: int) -> Verdict:
     here, there, size = rational(values[i, j]), rational(values[j, i]), values.shape[0]
     reason = (
         f"it is not symmetric: A[{i}, {j}] = {show_number(here)} and A[{j}, {i}] = "
-        f"{show_number(there)} differ by {show_number(abs(here - there), 3)}"
+        f"{show_number(there)} differ by {show_number(abs(Fraction(here - there)), 3)}"
     )
     decision = Decision("not_psd", reason, vector=lambda: {i: 1, j: 1})
     return Verdict(
@@ -141,7 +142,7 @@ def _claim(values: Stored, tolerance: Fraction, decision: Decision) -> Json:
     rows: Any = range(size)
     if count_entries(values) > MAX_ENTRIES and decision.status != "psd":
         rows = claim["block"] = list(decision.vector())
-        values = block(values, np.array(rows, dtype=np.int64))
+        values = block(values, rows)
     require_checkable(count_entries(values), MAX_ENTRIES, "entries")
     entries = [[rows[i], rows[j], write_number(value)] for i, j, value in nonzero_entries(values)]
     return claim | {"entries": entries}

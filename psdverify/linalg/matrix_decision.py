@@ -25,7 +25,6 @@ from psdverify.proof.verdict import Json
 MAX_EXACT_BAND = 400_000
 _MAX_DENSIFIED = 4000
 _MAX_EXACT_FORM = 4000
-_MAX_TRIAL_BLOCK = 200
 _FACTOR_BITS = 60
 
 
@@ -84,7 +83,7 @@ def _glaring_rows(scaled: Scaled) -> list[int]:
 
 def _direction(scaled: Scaled, factor: Floats, failure: int) -> Floats:
     vector = scaled.failing_vector(factor, failure) if failure else np.ones(1)
-    return np.nan_to_num(vector / np.abs(vector).max())
+    return np.asarray(np.nan_to_num(vector / np.abs(vector).max()))
 
 
 def _failing_directions(scaled: Scaled, shifts: Iterable[float]) -> Iterator[Floats]:
@@ -160,15 +159,21 @@ def _decide_closely(scaled: Scaled, tolerance: Fraction) -> Decision:
         if decision := _by_structure(scaled, tolerance):
             return decision
     slack = scaled.slack(shift)
-    for direction in _failing_directions(scaled, [shift + slack / 8**k for k in range(5)]):
-        if (isinstance(scaled, Sparse) or len(direction) <= _MAX_EXACT_FORM) and direction.any():
-            vector = as_integers(scaled, np.arange(len(direction)), direction)
-            if exact_form(values, vector, tolerance) < 0:
-                return _refuted(partial(short_vector, scaled, direction, tolerance))
-            break
+    direction = next(_failing_directions(scaled, [shift + slack / 8**k for k in range(5)]), None)
+    if direction is not None and (decision := _by_exact_form(scaled, direction, tolerance)):
+        return decision
     if size * scaled.width <= 2 * MAX_EXACT_BAND:
         return _by_band(values, scaled.order, tolerance)
     return Decision("undecided", "it is singular or nearly so, and too large for exact work")
+
+
+def _by_exact_form(scaled: Scaled, direction: Floats, tolerance: Fraction) -> Decision | None:
+    places = np.flatnonzero(direction)
+    if not len(places) or (isinstance(scaled, Dense) and len(places) > _MAX_EXACT_FORM):
+        return None
+    if exact_form(scaled.values, as_integers(scaled, places, direction[places]), tolerance) < 0:
+        return _refuted(partial(short_vector, scaled, direction, tolerance))
+    return None
 
 
 def _decide_again(values: Stored, tolerance: Fraction) -> Decision:
@@ -182,14 +187,24 @@ def _by_structure(scaled: Dense, tolerance: Fraction) -> Decision | None:
     if tolerance:
         return None
     values, order = scaled.values, scaled.order
-    places, rank = scaled.pivots()
-    whole = whole_multiple(values if len(order) == len(values) else block(values, order))
+    places, factor = scaled.pivoted()
+    rank = factor.shape[1]
+    part = values if len(order) == len(values) else block(values, order)
+
+    def by_noise() -> Decision | None:
+        if rank == len(order):
+            return None
+        return _by_exact_form(scaled, scaled.direction_in_noise(places, factor), tolerance)
+
+    # Floats with a fractional part were most likely rounded, which leaves them indefinite.
+    rounded = part.dtype.kind == "f" and (np.rint(part) != part).any()
+    if rounded and (decision := by_noise()):
+        return decision
+    whole = whole_multiple(part)
     if whole is not None and (decision := _by_span(values, order, whole, places[:rank])):
         return decision
-    if rank + 12 <= min(_MAX_TRIAL_BLOCK, len(order) // 2):
-        decision = _by_band(values, order[places[: rank + 12]], tolerance)
-        if decision.status == "not_psd":
-            return decision
+    if not rounded and (decision := by_noise()):
+        return decision
     if whole is not None and len(order) <= MAX_LONG_SIZE:
         return _by_span(values, order, whole, independent_rows(whole))
     return None

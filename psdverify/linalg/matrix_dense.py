@@ -12,6 +12,7 @@ from psdverify.linalg.matrix_scaled import UNIT, Scaled, may_differ, scale_entri
 
 _TILE = 192  # A tile and its mirror image stay in the cache.
 _COARSE_BITS = 25
+_NOISE_ROWS = 64
 
 
 class Dense(Scaled):
@@ -66,22 +67,44 @@ class Dense(Scaled):
 
     def has_small_residual(self, factor: Floats, tolerance: float) -> bool:
         """Whether the factor at τ − ``fine_slack`` leaves a diagonally dominant residual."""
-        from scipy.linalg.blas import dsyr2k, dsyrk
-
         slack = self.fine_slack(tolerance)
-        lower = np.triu(factor.T).T
-        # Products of entries with 25 bits after the point add up without rounding.
-        coarse = np.rint(lower * 2.0**_COARSE_BITS) / 2.0**_COARSE_BITS
-        residual = self._shifted(tolerance - slack) - dsyrk(1.0, coarse, lower=True)
-        residual -= dsyr2k(0.5, lower + coarse, lower - coarse, lower=True)
-        sizes = np.abs(np.tril(residual))
+        sizes = np.abs(_residual(self._shifted(tolerance - slack), np.triu(factor.T).T))
         largest = (sizes.sum(axis=0) + sizes.sum(axis=1)).max()
         return bool(largest + 12 * (self.width + 4) * UNIT * (1 + tolerance) <= 0.49 * slack)
 
-    def pivots(self) -> tuple[Integers, int]:
-        """The places in the order of Cholesky with pivoting, and the numerical rank."""
+    def pivoted(self) -> tuple[Integers, Floats]:
+        """Cholesky with pivoting: its order, and a factor as wide as the numerical rank."""
         from scipy.linalg.lapack import dpstrf
 
         noise = 8 * self.width * UNIT
-        _, places, rank, _ = dpstrf(self._shifted(0.0), tol=noise, lower=True, overwrite_a=True)
-        return places.astype(np.int64) - 1, int(rank)
+        factor, places, rank, _ = dpstrf(self._shifted(0), tol=noise, lower=True, overwrite_a=True)
+        return places.astype(np.int64) - 1, np.tril(factor[:, :rank])
+
+    def direction_in_noise(self, places: Integers, factor: Floats) -> Floats:
+        """Proposes a negative direction that ``pivoted`` leaves, even one as small as rounding."""
+        from scipy.linalg import solve_triangular
+
+        rank = factor.shape[1]
+        weights = solve_triangular(factor[:rank], factor[rank:].T, lower=True, trans="T")
+        lower = _residual(block(self.floats, places), factor)
+        residual = lower + np.tril(lower, -1).T
+        # The Schur complement is the residual on the vectors (−weights, 1) that the factor misses.
+        applied = residual[:, rank:] - residual[:, :rank] @ weights
+        main = applied[rank:].diagonal() - (weights * applied[:rank]).sum(axis=0)
+        few = np.argsort(main)[:_NOISE_ROWS]
+        schur = applied[np.ix_(rank + few, few)] - weights[:, few].T @ applied[:rank, few]
+        least = np.linalg.eigh(schur)[1][:, 0]
+        direction = np.zeros(self.width)
+        direction[places[:rank]], direction[places[rank + few]] = -weights[:, few] @ least, least
+        return direction
+
+
+def _residual(matrix: Floats, factor: Floats) -> Floats:
+    """The lower triangle of M − LLᵀ, each entry to within one rounding of 1."""
+    from scipy.linalg.blas import dsyr2k, dsyrk
+
+    # Products of entries with 25 bits after the point add up without rounding.
+    coarse = np.rint(factor * 2.0**_COARSE_BITS) / 2.0**_COARSE_BITS
+    residual = matrix - dsyrk(1.0, coarse, lower=True)
+    residual -= dsyr2k(0.5, factor + coarse, factor - coarse, lower=True)
+    return np.asarray(np.tril(residual))

@@ -65,7 +65,8 @@ def is_dense(values: Stored) -> bool:
 
 def block(values: Stored, rows: Sequence[int] | NDArray[Any]) -> Stored:
     """The principal block on these rows, in their order."""
-    return values[np.ix_(rows, rows)] if is_dense(values) else values[rows][:, rows]
+    index = np.asarray(rows, dtype=np.intp)
+    return values[np.ix_(index, index)] if is_dense(values) else values[index][:, index]
 
 
 def rational(value: Any) -> Rational:

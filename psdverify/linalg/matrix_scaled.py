@@ -103,12 +103,11 @@ def working_type(values: Stored) -> np.dtype[Any]:
 def scale_entries(values: NDArray[Any], left: Integers, right: Integers) -> Floats:
     """values·2^(left + right) with one rounding. What overflows comes out huge or infinite."""
     if values.dtype == object:
-        scaled: Floats = _scale_rationals(values, left + right).astype(np.float64)
-        return scaled
+        return np.asarray(_scale_rationals(values, left + right), dtype=np.float64)
     one = working_type(values).type(1)
     scaled = values * np.ldexp(one, left)
     scaled *= np.ldexp(one, right)
-    return scaled.astype(np.float64, copy=False)
+    return np.asarray(scaled, dtype=np.float64)
 
 
 def _scale_rational(value: Fraction, power: int) -> float:
@@ -125,10 +124,10 @@ _scale_rationals: Any = np.frompyfunc(_scale_rational, 2, 1)
 def may_differ(here: Floats, there: Floats, scale: Floats, tolerance: float) -> NDArray[np.bool_]:
     """False only where mirrored entries surely agree to ``tolerance`` times ``scale``."""
     gap = np.abs(here - there) + 2 * UNIT * (np.abs(here) + np.abs(there)) + UNDERFLOW
-    return ~(gap < tolerance * (1 - 16 * UNIT) * scale)
+    return np.asarray(~(gap < tolerance * (1 - 16 * UNIT) * scale))
 
 
 def is_asymmetric(values: Stored, i: int, j: int, tolerance: Fraction) -> bool:
     """Whether |aᵢⱼ − aⱼᵢ| exceeds τ·√|aᵢᵢ·aⱼⱼ|, exactly."""
     a, b, c, d = (rational(values[place]) for place in ((i, i), (i, j), (j, i), (j, j)))
-    return (b - c) ** 2 > tolerance**2 * abs(a * d)
+    return (b - c) ** 2 > tolerance**2 * abs(Fraction(a * d))

@@ -108,10 +108,10 @@ def is_dominant(values: Stored, tolerance: Fraction) -> bool:
         close = close[totals[close] > 2 * main[close]]
     if counts[close].sum() > _MAX_EXACT_ENTRIES:
         return False
-    diagonal = [abs(rational(value)) for value in values.diagonal()[close].tolist()]
+    diagonal = [rational(value) for value in values.diagonal()[close].tolist()]
     for part in (values[close], values.T.tocsr()[close]) if len(close) else ():
         entries, ends = part.data.tolist(), part.indptr.tolist()
         for own, start, end in zip(diagonal, ends, ends[1:], strict=False):
-            if sum(abs(rational(value)) for value in entries[start:end]) > (2 + tolerance) * own:
+            if sum(rational(abs(value)) for value in entries[start:end]) > (2 + tolerance) * own:
                 return False
     return True

@@ -130,7 +130,8 @@ def _spread_out(floats: Floats, shift: float) -> Integers:
     On a smooth kernel these are far-apart points, which show a defect in few rows.
     """
     main = floats.diagonal()
-    left, columns, places = main * (1 + 2 * shift), np.empty((0, len(main))), []
+    left, columns = main * (1 + 2 * shift), np.empty((0, len(main)))
+    places: list[int] = []
     while len(places) < _MAX_PRUNED - 1 and (left / main).min() > -1e-9 and left.max() > 0:
         places.append(place := int((left / main).argmax()))
         column = (floats[place] - columns[:, place] @ columns) / math.sqrt(left[place])

@@ -84,7 +84,8 @@ def _is_asymmetric(entries: Entries, i: int, j: int, tolerance: Fraction) -> boo
     here, there = entries.get((i, j), 0), entries.get((j, i), 0)
     if here == there:
         return False
-    return (here - there) ** 2 > tolerance**2 * abs(entries.get((i, i), 0) * entries.get((j, j), 0))
+    scale = Fraction(entries.get((i, i), 0) * entries.get((j, j), 0))
+    return (here - there) ** 2 > tolerance**2 * abs(scale)
 
 
 def _check_vector(entries: Entries, vector: dict[int, Fraction], tolerance: Fraction) -> Witness:
@@ -107,7 +108,9 @@ def _check_psd(entries: Entries, size: int, tolerance: Fraction, kind: str, evid
             rows[i][j] = rows[j][i] = value
     if kind == "dominance":
         require_keys(evidence, "kind")
-        dominant = (2 * row.get(i, 0) >= sum(map(abs, row.values())) for i, row in rows.items())
+        dominant = (
+            2 * row.get(i, 0) >= sum(max(v, -v) for v in row.values()) for i, row in rows.items()
+        )
         require(all(dominant), "the matrix is not diagonally dominant")
         return "it is diagonally dominant, in exact arithmetic"
     require(kind == "basis", f"evidence of kind {kind!r:.40} cannot show that a matrix is PSD")

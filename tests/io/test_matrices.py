@@ -44,6 +44,7 @@ def test_tables_are_read_exactly(read, text):
     ("text", "message"),
     [
         ("1,2,3\n2,5,6\n", "not square"),
+        (",a,b\na,1,0\nb,0,1\nTotal,1,1\n", "3 rows of 2"),
         ("1,2\n2,nan\n", "line 2, value 2.*'nan'"),
         ("nan,2\n2,1\n", "line 1, value 1"),
         ("abc,2\n2,1\n", "line 1, value 1"),
@@ -85,7 +86,7 @@ def test_no_tolerance_decides_the_decimals_and_not_their_floats(read):
 )
 def test_gram_files_read_back(tmp_path, name, names):
     gram = SINGULAR[:3, :3]
-    write_gram(gram, tmp_path / name, **({} if name == "K.npy" else {"names": names}))
+    write_gram(tmp_path / name, gram, **({} if name == "K.npy" else {"names": names}))
     assert (read_matrix(tmp_path / name) == gram).all()
 
 

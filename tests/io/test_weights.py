@@ -69,6 +69,9 @@ def test_a_damaged_first_number_is_not_a_title(read, first):
         ("position,weight\n1,abc\n2,1\n3,1\n", "line 2.*'abc'"),
         ("site,weight\na,1\nb,2\nTotal,3\n", "line 4.*Total"),
         ("a,b\n0.5,1\n1,0.5\n", "2 columns.*'a', 'b'"),
+        ("position,weight\n1,\n2,\n", "no weights"),
+        ("position\n1\n2\n", "no weights"),
+        ("about 0.5\n1\n", "line 1"),
         ("abc,1,2", "'abc' is not a number"),
     ],
 )

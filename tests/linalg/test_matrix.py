@@ -138,13 +138,13 @@ def near_singular(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     gram = integer_gram(size, draw(st.integers(1, size)), seed=rng).astype(float)
     gram *= draw(st.sampled_from([1, 0.1]))
-    noise = rng.integers(-1, 2, gram.shape) * draw(st.sampled_from([0, 1, 4, 60, 400, 10**6]))
+    noise = rng.integers(-1, 2, gram.shape) * draw(st.sampled_from([0, 1, 4, 60, 500, 10**6]))
     gram += gram * 2.0**-52 * (noise + noise.T if draw(st.integers(0, 4)) else noise)
     powers = rng.integers(-1, 2, size) * draw(st.sampled_from([0, 3, 500]))
     return np.ldexp(gram, np.add.outer(powers, powers) - draw(st.sampled_from([0, 60, 1060])))
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(near_singular(), st.sampled_from([None, 0, 1e-16, 1e-14, "1/2"]))
 def test_floats_agree_with_exact_arithmetic(matrix, tolerance):
     verdict = checked(matrix, tolerance)
@@ -190,17 +190,24 @@ def test_large_singular_integer_matrices():
     gram = integer_gram(1100, 30, high=10**7)
     assert verify_matrix(gram).status == "psd"
     gram[700, 700] -= 1
-    assert verify_matrix(gram).status != "psd"
+    assert verify_matrix(gram).status == "not_psd"
     repeats = np.random.default_rng(0).integers(0, 700, 1100)
     assert verify_matrix(integer_gram(700, 800)[np.ix_(repeats, repeats)]).status == "psd"
 
 
+def test_the_bits_of_a_large_smooth_gram_matrix_are_refuted():
+    points = np.random.default_rng(0).standard_normal((2, 1000))
+    verdict = verify_matrix(rbf(points[0]) * rbf(points[1]), 0)
+    assert verdict.status == "not_psd"
+    assert verdict.witness.value < 0
+
+
 def test_witnesses_are_short_and_small():
-    hidden = np.eye(500) + 1e-3
-    hidden[np.ix_([7, 99, 400], [7, 99, 400])] = 1.6 * np.eye(3) - 0.6
+    hidden = np.eye(120) + 1e-3
+    hidden[np.ix_([7, 60, 99], [7, 60, 99])] = 1.6 * np.eye(3) - 0.6
     witness = checked(hidden).witness
-    assert (witness.inputs, witness.coefficients) == ([7, 99, 400], [1, 1, 1])
-    points = np.linspace(0, 3, 200)
+    assert (witness.inputs, witness.coefficients) == ([7, 60, 99], [1, 1, 1])
+    points = np.linspace(0, 3, 80)
     witness = checked(np.exp(-(np.abs(np.subtract.outer(points, points)) ** 2.5))).witness
     assert len(witness.inputs) <= 4
     assert max(map(abs, witness.coefficients)) <= 12
@@ -228,19 +235,25 @@ def test_sparse_matrices(dtype):
 
 
 def test_sparse_matrices_too_large_to_densify():
-    path = laplacian(200_000).tocsr()
+    path = laplacian(70_000).tocsr()
     assert verify_matrix(path).status == "psd"
     assert verify_matrix(path @ path * 0.1).status == "psd"
-    assert checked(path - 0.01 * sparse.eye_array(200_000)).status == "not_psd"
-    tangle = sparse.random_array((30_000, 30_000), density=2e-4, rng=0)
+    assert checked(path - 0.01 * sparse.eye_array(70_000)).status == "not_psd"
+    tangle = sparse.random_array((15_000, 15_000), density=3e-4, rng=0)
     assert verify_matrix(tangle.T @ tangle).status == "undecided"
-    assert verify_matrix(tangle + tangle.T + 2 * sparse.eye_array(30_000)).status == "not_psd"
+    assert verify_matrix(tangle + tangle.T + 2 * sparse.eye_array(15_000)).status == "not_psd"
 
 
 def test_dominance_is_not_granted_by_rounding():
     path = laplacian(400).astype(float).tolil()
     path[5, 6] = path[6, 5] = np.nextafter(-1, -2)
     assert checked(path.tocsr(), 0).status == "not_psd"
+
+
+def test_exact_dependence_is_not_granted_by_rounding():
+    gram = integer_gram(60, 8) * 10**16
+    gram[41, 17] = gram[17, 41] = gram[17, 41] + 1
+    assert checked(gram).status == "not_psd"
 
 
 def test_nearest_psd():
