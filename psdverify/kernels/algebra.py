@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,45 +20,37 @@ from psdverify.theory.numbers import is_symbolic
 
 
 @dataclass(eq=False)
-class Sum(Kernel):
+class _Binary(Kernel):
+    left: Kernel
+    right: Kernel
+
+    _name: ClassVar[str]
+    _operation: ClassVar[Any]  # In place on arrays, and plain on numbers.
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        parts = [part._prepare(inputs) for part in _parts(self, "left", "right")]
+        return Pointwise(self._operation, *parts)
+
+    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        parts = _parts(self, "left", "right")
+        return Formula(self._name, parts=tuple(part._formula(length, alphabet) for part in parts))
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value, exact if both parts are."""
+        left, right = _parts(self, "left", "right")
+        return _finite(lambda: self._operation(left.pair(x, y), right.pair(x, y)))
+
+
+class Sum(_Binary):
     """``left + right``."""
 
-    left: Kernel
-    right: Kernel
-
-    def _prepare(self, inputs: list[Any]) -> Blocks:
-        parts = [part._prepare(inputs) for part in _parts(self, "left", "right")]
-        return Pointwise(lambda a, b: np.add(a, b, out=a), *parts)
-
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        parts = _parts(self, "left", "right")
-        return Formula("Sum", parts=tuple(part._formula(length, alphabet) for part in parts))
-
-    def pair(self, x: Any, y: Any) -> Any:
-        """One value, exact if both parts are."""
-        left, right = _parts(self, "left", "right")
-        return _finite(lambda: left.pair(x, y) + right.pair(x, y))
+    _name, _operation = "Sum", operator.iadd
 
 
-@dataclass(eq=False)
-class Product(Kernel):
+class Product(_Binary):
     """``left * right``, value by value."""
 
-    left: Kernel
-    right: Kernel
-
-    def _prepare(self, inputs: list[Any]) -> Blocks:
-        parts = [part._prepare(inputs) for part in _parts(self, "left", "right")]
-        return Pointwise(lambda a, b: np.multiply(a, b, out=a), *parts)
-
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        parts = _parts(self, "left", "right")
-        return Formula("Product", parts=tuple(part._formula(length, alphabet) for part in parts))
-
-    def pair(self, x: Any, y: Any) -> Any:
-        """One value, exact if both parts are."""
-        left, right = _parts(self, "left", "right")
-        return _finite(lambda: left.pair(x, y) * right.pair(x, y))
+    _name, _operation = "Product", operator.imul
 
 
 @dataclass(eq=False)

@@ -24,6 +24,10 @@ from psdverify.theory.weights import Weights
 #: The strings of a group, which the compiled loops compare with one string all at once.
 LANES = 32
 
+#: One call of a loop: the strings, the ranges of rows and of groups, whether each lane meets its
+#: own string instead of a row, the output, and working memory.
+Job = tuple[Any, tuple[int, int], tuple[int, int], bool, Any, Any]
+
 
 @dataclass(eq=False)
 class AlignedKernel(Kernel):
@@ -140,7 +144,7 @@ class LaneBlocks(Blocks):
         return self.values(rows, columns, diagonal=False)
 
     def diag(self, rows: range) -> Floats:
-        return self.values(range(1), rows, diagonal=True)[0]
+        return self.values(range(1), rows, diagonal=True).ravel()
 
     def values(self, rows: range, columns: range, diagonal: bool) -> Floats:
         """A block, or with ``diagonal`` one row that holds each column against itself."""
@@ -148,6 +152,6 @@ class LaneBlocks(Blocks):
         out = np.empty((len(rows), groups[1] - groups[0], LANES))
         holds_bits = self.strings.dtype == np.uint64
         scratch = aligned_empty(self.scratch_shape, np.uint64 if holds_bits else np.float64)
-        span = rows.start, rows.stop
-        self.loop(self.strings, span, groups, diagonal, out, scratch, *self.settings)
+        job = self.strings, (rows.start, rows.stop), groups, diagonal, out, scratch
+        self.loop(job, *self.settings)
         return out.reshape(len(rows), -1)[:, columns.start % LANES :][:, : len(columns)]

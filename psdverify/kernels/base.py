@@ -6,7 +6,6 @@ import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from numbers import Number
 from types import ModuleType
 from typing import Any, Self, cast
 
@@ -66,7 +65,7 @@ class Kernel(ABC):
         if isinstance(other, Kernel):
             return cast(Kernel, _algebra().Sum(self, other))
         # ``sum`` starts from 0.
-        return self if isinstance(other, Number) and other == 0 else NotImplemented
+        return self if isinstance(other, int | float) and other == 0 else NotImplemented
 
     def __mul__(self, other: Any) -> Kernel:
         if isinstance(other, Kernel):

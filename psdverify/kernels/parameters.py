@@ -32,7 +32,7 @@ def nonnegative_list(values: Any, name: str) -> tuple[Any, ...]:
     if not (listed := tuple(values)):
         raise ValueError(f"{name} is empty: give at least one weight")
     plain = len(listed) <= 256 and set(map(type, listed)) <= {int, float, str, np.float64}
-    return (_remembered_list if plain else _read_list)(listed, name)
+    return _remembered_list(listed, name) if plain else _read_list(listed, name)
 
 
 def _read_list(values: tuple[Any, ...], name: str) -> tuple[Any, ...]:

@@ -46,7 +46,8 @@ class BigramScores:
         if len(letters) != length:
             raise ValueError(f"a string has length {len(letters)}, but the sites have {length}")
         codes = np.array([0] + [self._codes.get(letter, -1) for letter in letters])
-        return self._scores[np.arange(length), codes[:-1], codes[1:]]
+        scores: Floats = self._scores[np.arange(length), codes[:-1], codes[1:]]
+        return scores
 
     def __repr__(self) -> str:
         return f"<BigramScores of length {len(self._scores)}>"

@@ -12,11 +12,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from psdverify.kernels.aligned import LANES
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
 class Lanes(types.Type):  # type: ignore[misc]
@@ -120,34 +122,39 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.none(array, types.intp, Lanes(array.dtype)), generate
 
 
+def _lane_by_lane(context: Any, builder: Any, codes: Any, choose: Callable[[Any], Any]) -> Any:
+    result = context.get_value_type(_REALS)(None)
+    for lane in map(ir.IntType(32), range(LANES)):
+        code = builder.zext(builder.extract_element(codes, lane), ir.IntType(64))
+        result = builder.insert_element(result, choose(code), lane)
+    return result
+
+
+def _from_memory(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    first = _address(context, builder, signature, values)
+    return _lane_by_lane(
+        context, builder, values[2], lambda i: builder.load(builder.gep(first, [i]))
+    )
+
+
 @intrinsic
 def look_up(typing: Any, array: Any, start: Any, codes: Any) -> Any:
     """``array[start + code]`` for each lane's code."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = _address(context, builder, signature, values)
-        result = context.get_value_type(_REALS)(None)
-        for lane in map(ir.IntType(32), range(LANES)):
-            code = builder.zext(builder.extract_element(values[2], lane), cgutils.intp_t)
-            result = builder.insert_element(result, builder.load(builder.gep(first, [code])), lane)
-        return result
-
-    return _REALS(array, types.intp, codes), generate
+    return _REALS(array, types.intp, codes), _from_memory
 
 
 @intrinsic
 def one_of_eight(typing: Any, array: Any, start: Any, bits: Any) -> Any:
-    """``array[start + (bits & 7)]``, spelled so that LLVM permutes a register where it can."""
+    """``array[start + (bits & 7)]``: a permutation, where a register holds eight floats."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        codes = builder.and_(values[2], values[2].type(7))
+        if "+avx512f" not in context.codegen().magic_tuple()[2]:
+            return _from_memory(context, builder, signature, [*values[:2], codes])
         eight = ir.VectorType(ir.DoubleType(), 8).as_pointer()
         address = builder.bitcast(_address(context, builder, signature, values), eight)
-        choices, codes = builder.load(address, align=1), builder.and_(values[2], values[2].type(7))
-        result = context.get_value_type(_REALS)(None)
-        for lane in map(ir.IntType(32), range(LANES)):
-            choice = builder.extract_element(choices, builder.extract_element(codes, lane))
-            result = builder.insert_element(result, choice, lane)
-        return result
+        choices = builder.load(address, align=1)
+        return _lane_by_lane(context, builder, codes, lambda i: builder.extract_element(choices, i))
 
     return _REALS(array, types.intp, _BITS), generate
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from psdverify.kernels.aligned import LANES
+from psdverify.kernels.aligned import LANES, Job
 from psdverify.kernels.loops.lanes import (
     add_where,
     exceeds,
@@ -21,12 +21,7 @@ from psdverify.runtime import compiled
 
 @compiled(_nrt=False)
 def pattern_sums(
-    planes: Any,
-    rows: tuple[int, int],
-    groups: tuple[int, int],
-    diagonal: bool,
-    out: Any,
-    matches: Any,
+    job: Job,
     lengths: Any,
     one: Any,
     several: Any,
@@ -37,6 +32,7 @@ def pattern_sums(
 
     ``one`` scores the ``span + 1`` bits of a window, and ``several`` those of ``step`` windows.
     """
+    planes, rows, groups, diagonal, out, matches = job
     group_size = planes.shape[1] * planes.shape[2] * LANES
     for group in range(groups[0], groups[1]):
         y = group * group_size

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from psdverify.kernels.aligned import LANES
+from psdverify.kernels.aligned import LANES, Job
 from psdverify.kernels.loops.lanes import (
     count_bits,
     load,
@@ -28,12 +28,7 @@ _EVERY_THIRD = sum(1 << bit for bit in range(0, 63, 3)) - 2**63  # Bits 0, 3, ..
 
 @compiled(_nrt=False)
 def weighted_runs(
-    planes: Any,
-    rows: tuple[int, int],
-    groups: tuple[int, int],
-    diagonal: bool,
-    out: Any,
-    matches: Any,
+    job: Job,
     lengths: Any,
     betas: Any,
     sums: Any,
@@ -46,6 +41,7 @@ def weighted_runs(
     ``sums[word, triple, bits]`` is Σ wᵢ over three bits of a word. ``even[word]`` says that the
     word's positions weigh alike, so that counting bits will do.
     """
+    planes, rows, groups, diagonal, out, matches = job
     word_size = planes.shape[2] * LANES
     group_size = planes.shape[1] * word_size
     for group in range(groups[0], groups[1]):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from psdverify.kernels.aligned import LANES
+from psdverify.kernels.aligned import LANES, Job
 from psdverify.kernels.loops.lanes import (
     add_where,
     exceeds,
@@ -23,12 +23,7 @@ from psdverify.runtime import compiled
 
 @compiled(_nrt=False)
 def window_sums(
-    strings: Any,
-    rows: tuple[int, int],
-    groups: tuple[int, int],
-    diagonal: bool,
-    out: Any,
-    terms: Any,
+    job: Job,
     lengths: Any,
     window: Any,
     taps: Any,
@@ -41,6 +36,7 @@ def window_sums(
     without shifted pairs. ``taps[k]`` says where in ``terms`` the first window of the stretch
     finds its two terms at distance k from the centre.
     """
+    strings, rows, groups, diagonal, out, terms = job
     span = 2 * (len(window) - 1)
     stretch = terms.shape[1] - span
     group_size = strings.shape[1] * LANES
