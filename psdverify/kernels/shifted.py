@@ -15,12 +15,11 @@ from psdverify.kernels.aligned import (
     aligned_empty,
     float_weights,
     group_range,
-    has_symbols,
     padded_letters,
 )
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.letters import Encoded, is_left_aligned
+from psdverify.kernels.letters import Encoded
 from psdverify.kernels.parameters import as_floats, has_floats, like_parameters, read_weights
 from psdverify.kernels.substitution import Table, tabulate
 from psdverify.kernels.weighted_degree import RunBlocks, exact_runs
@@ -43,8 +42,7 @@ class Shifted(AlignedKernel):
     shifts: Mapping[Any, Any] | None = None
     allow_indefinite: bool = False
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        is_left_aligned(self.align)
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
         weights = read_weights(self.positions, self.shifts)
         if self.base is None:
             return Formula("Shifted", {"table": None, "letters": None}, weights)
@@ -65,7 +63,7 @@ class Shifted(AlignedKernel):
         strings, _, formula = self._read(Inputs([x, y], 1))
         assert formula.weights
         float_table = self.base is not None and tabulate(self.base, strings.alphabet)[2]
-        if (float_table or has_floats(self.positions, self.shifts)) and not has_symbols(formula):
+        if (float_table or has_floats(self.positions, self.shifts)) and not formula.has_symbols:
             return super().pair(x, y)
         if self.base is None:
             return like_parameters(exact_runs(strings, (1,), formula.weights))

@@ -20,11 +20,10 @@ from psdverify.kernels.aligned import (
     aligned_empty,
     bit_planes,
     float_weights,
-    has_symbols,
 )
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.letters import Encoded, is_left_aligned
+from psdverify.kernels.letters import Encoded
 from psdverify.kernels.parameters import (
     as_floats,
     has_floats,
@@ -53,8 +52,7 @@ class WeightedDegree(AlignedKernel):
     shifts: Mapping[Any, Any] | None = None
     allow_indefinite: bool = False
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        is_left_aligned(self.align)
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
         if self.betas is None:
             betas = _default_betas(read_order(self.degree, "degree"))
         else:
@@ -72,7 +70,7 @@ class WeightedDegree(AlignedKernel):
         """One value: exact for exact parameters, symbolic for symbolic ones."""
         strings, _, formula = self._read(Inputs([x, y], 1))
         assert formula.weights
-        if has_floats(self.betas, self.positions, self.shifts) and not has_symbols(formula):
+        if has_floats(self.betas, self.positions, self.shifts) and not formula.has_symbols:
             return super().pair(x, y)
         return like_parameters(exact_runs(strings, formula.parameters["betas"], formula.weights))
 

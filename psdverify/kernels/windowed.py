@@ -17,14 +17,13 @@ from psdverify.kernels.aligned import (
     AlignedKernel,
     LaneBlocks,
     bit_planes,
-    has_symbols,
     padded_letters,
     side_by_side,
 )
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.letters import Encoded, aligned_length, is_left_aligned
+from psdverify.kernels.letters import Encoded, aligned_length
 from psdverify.kernels.parameters import (
     as_floats,
     has_floats,
@@ -48,7 +47,6 @@ class _WindowKernel(AlignedKernel):
     d2: int
 
     def _window_parameters(self) -> dict[str, Any]:
-        is_left_aligned(self.align)
         d1, d2 = read_order(self.d1, "d1"), read_order(self.d2, "d2")
         read_order(d1 * d2, "d1 times d2")
         return {"window": nonnegative_list(self.window, "window"), "d1": d1, "d2": d2}
@@ -64,7 +62,7 @@ class _WindowKernel(AlignedKernel):
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, symbolic for symbolic ones."""
         strings, _, formula = self._read(Inputs([x, y], 1))
-        if has_floats(self.get_params()) and not has_symbols(formula):
+        if has_floats(self.get_params()) and not formula.has_symbols:
             return super().pair(x, y)
         a, b = strings[0].tolist(), strings[1].tolist()
         same = [int(p == q) for p, q in zip(a, b, strict=False)]
@@ -87,7 +85,7 @@ class LocalityImproved(_WindowKernel):
     d1: int
     d2: int
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
         return Formula("LocalityImproved", self._window_parameters())
 
 
@@ -107,7 +105,7 @@ class CodonImproved(_WindowKernel):
     confined: bool = False
     allow_indefinite: bool = False
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
         shared = self._window_parameters()
         parameters = {
             "window": shared.pop("window"),
@@ -129,7 +127,7 @@ class ScoredLocality(_WindowKernel):
     d1: int
     d2: int
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
         return Formula("ScoredLocality", self._window_parameters())
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
@@ -141,9 +139,9 @@ class ScoredLocality(_WindowKernel):
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact scores and parameters, symbolic for symbolic ones."""
-        formula, inputs = self._formula(None, None), Inputs([x, y], 1)
+        formula, inputs = self._describe(None), Inputs([x, y], 1)
         a, b = exact_scores(inputs, 0), exact_scores(inputs, 1)
-        symbolic = has_symbols(formula) or any(map(is_symbolic, a + b))
+        symbolic = formula.has_symbols or any(map(is_symbolic, a + b))
         if has_floats(self.window, x, y) and not symbolic:
             return Kernel.pair(self, x, y)
         aligned_length(inputs, np.array([len(a), len(b)]), self.align)

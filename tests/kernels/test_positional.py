@@ -13,7 +13,7 @@ from Bio.Align import substitution_matrices
 from hypothesis import given
 from hypothesis import strategies as st
 
-from psdverify import NotPSDError
+from psdverify import NotPSDError, verify
 from psdverify.kernels import (
     BigramScores,
     CodonImproved,
@@ -266,6 +266,29 @@ def test_bad_parameters(kernel, message):
     for call in (kernel, kernel.diag, lambda X: kernel.pair(*X)):
         with pytest.raises((ValueError, TypeError), match=message):
             call(["ACAC", "CACC"])
+
+
+def test_a_proof_for_one_length_is_not_claimed_for_shorter_strings():
+    kernel = WeightedDegree(2, [1, 1], [1, 1], {1: "7/5"})
+    assert verify(kernel, alphabet="AB").status == "psd"
+    kernel.set_params(align="left")
+    assert np.linalg.eigvalsh(kernel(["A", "B", "AA", "AB", "BA", "BB"]))[0] < -0.1
+    assert verify(kernel, alphabet="AB").status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "status"),
+    [
+        (WeightedDegree(3, shifts={1: "1/2"}), "psd"),
+        (WeightedDegree(3, shifts={1: 2}), "not_psd"),
+        (Shifted({"AA": 2, "AB": 1, "BB": 2}, shifts={1: "1/2"}), "psd"),
+        (LocalityImproved([2, 1], 2, 2), "psd"),
+        (CodonImproved([1, 1, 1], "1/4", 2, 1, confined=True), "psd"),
+        (CodonImproved([1, 1], "1/4", 1, 1), "undecided"),
+    ],
+)
+def test_verdicts_under_left_alignment(kernel, status):
+    assert verify(kernel.set_params(align="left"), length=7, alphabet="AB").status == status
 
 
 def test_an_infinite_score_names_its_record():
