@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.base import Kernel
-from psdverify.kernels.driver import Blocks
+from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.exponential import exponential_blocks
 from psdverify.kernels.graphs import Integers, encode_graphs, is_graph
 from psdverify.kernels.inputs import record_name
@@ -41,7 +41,7 @@ class Diffusion(Kernel):
         (beta,) = as_floats([self._beta()], "beta")
         generator, conserving = self._generator()
         vertices = self.graph if is_graph(self.graph) else range(generator.shape[0])
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             generator.data *= beta
         return exponential_blocks(generator, _places(inputs, vertices), conserving)
 
@@ -52,21 +52,24 @@ class Diffusion(Kernel):
 
     def _generator(self) -> tuple[Any, bool]:
         """A new sparse H, and whether it comes from a graph with no negative weight."""
-        from scipy.sparse import diags_array
+        from scipy.sparse import csr_array
 
         if (self.graph is None) == (self.generator is None):
             raise TypeError("give either graph or generator")
         if self.generator is not None:
             return read_symmetric(self.generator, "generator"), False
-        adjacency = self._adjacency()
-        if (loops := adjacency.diagonal()).any():  # They cancel in A − D.
-            adjacency = adjacency - diags_array(loops)
-        generator = adjacency - diags_array(adjacency.sum(axis=1))
-        return generator.tocsr(), bool((adjacency.data >= 0).all())
+        weights, heads, starts = self._adjacency()
+        size = len(starts) - 1
+        tails = np.repeat(np.arange(size), np.diff(starts))
+        weights = np.where(heads == tails, 0, weights)  # Loops cancel in A − D.
+        # Each row gets its diagonal entry in front; SciPy's subtraction costs more on small graphs.
+        entries = np.insert(weights, starts[:-1], -np.bincount(tails, weights, size))
+        columns = np.insert(heads, starts[:-1], np.arange(size))
+        generator = csr_array((entries, columns, starts + np.arange(size + 1)), (size, size))
+        return generator, bool((weights >= 0).all())
 
-    def _adjacency(self) -> Any:
-        from scipy.sparse import csr_array
-
+    def _adjacency(self) -> tuple[Floats, Integers, Integers]:
+        """A in compressed rows."""
         if not is_graph(self.graph):
             matrix = read_symmetric(self.graph, "graph")
             if matrix.diagonal().any() or (matrix.data < 0).any():
@@ -75,11 +78,11 @@ class Diffusion(Kernel):
                     "adjacency matrix: pass generator=H for exp(beta * H), with H = -L for a "
                     "Laplacian L, or convert it with networkx.from_numpy_array"
                 )
-            return matrix
+            return matrix.data, matrix.indices, matrix.indptr
         if self.graph.is_directed():
             raise ValueError("graph is directed, and diffusion needs graph.to_undirected()")
         arrays = encode_graphs([self.graph], lambda _: "graph", self.weight).arrays
-        return csr_array((arrays.weights, arrays.heads, arrays.starts), (len(self.graph),) * 2)
+        return arrays.weights, arrays.heads, arrays.starts
 
 
 def _places(inputs: list[Any], vertices: Iterable[Any]) -> Integers:

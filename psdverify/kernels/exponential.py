@@ -23,14 +23,15 @@ def exponential_blocks(matrix: Any, indices: Integers, conserving: bool) -> Bloc
 
     The method depends on the matrix alone, so that it is the same for every block.
     """
-    size, diagonal = matrix.shape[0], matrix.diagonal()
-    with np.errstate(over="ignore", invalid="ignore"):
-        radii = abs(matrix).sum(axis=1) - abs(diagonal)
-        low, high = float((diagonal - radii).min()), float((diagonal + radii).max())
-    if not math.isfinite(high - low):
+    size = matrix.shape[0]
+    if not abs(matrix.data).max(initial=0) < sys.float_info.max / (4 + 4 * matrix.nnz):
         raise ValueError("beta times the generator overflows: use a smaller beta")
-    terms = _term_count((high - low) / 2)
-    if size <= _ALWAYS_WHOLE or terms * matrix.nnz > 12 * size**2:
+    if size <= _ALWAYS_WHOLE:
+        return _Whole(matrix, indices, conserving)
+    diagonal = matrix.diagonal()
+    radii = abs(matrix).sum(axis=1) - abs(diagonal)
+    low, high = float((diagonal - radii).min()), float((diagonal + radii).max())
+    if _term_count((high - low) / 2) * matrix.nnz > 12 * size**2:
         return _Whole(matrix, indices, conserving)
     return _Columns(matrix, indices, low, 0.0 if conserving else _top(matrix, high))
 
@@ -73,7 +74,7 @@ class _Whole(Blocks):
         values, vectors = np.linalg.eigh(matrix.toarray())
         if conserving and values[0] < -100:
             # Each component has the eigenvalue 0, whose rounding would grow with beta.
-            values[-connected_components(matrix, directed=False)[0] :] = 0
+            values[-connected_components(matrix != 0, directed=False)[0] :] = 0
             values = np.minimum(values, 0)
         _refuse_overflow(values[-1])
         vectors *= np.exp(values / 2)

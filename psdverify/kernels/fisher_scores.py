@@ -63,6 +63,14 @@ class SequenceScore(ABC):
     def _codes(self, inputs: list[Any]) -> tuple[Integers, Integers]:
         # hmmlearn keeps a sequence as one column.
         flat = [x[:, 0] if getattr(x, "shape", ())[1:] == (1,) else x for x in inputs]
+        size = len(self.alphabet)
+        numbered = (
+            isinstance(x, np.ndarray) and x.ndim == 1 and x.dtype.kind in "iu" for x in flat
+        )
+        if flat and self.alphabet == tuple(range(size)) and all(numbered):
+            codes = np.concatenate(flat, dtype=np.int64, casting="unsafe")
+            if codes.min(initial=0) >= 0 and codes.max(initial=0) < size:
+                return codes, np.cumsum([0, *map(len, flat)])
         encoded = encode(Inputs(flat, getattr(inputs, "first_column", None)))
         code_of = {letter: code for code, letter in enumerate(self.alphabet)}
         codes = np.array([code_of.get(x, -1) for x in encoded.alphabet], np.int64)[encoded.codes]

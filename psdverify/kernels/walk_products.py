@@ -153,13 +153,13 @@ class ProductWalks(Blocks):
 
     def iterate(self, lefts: Integers, rights: Integers, series: Series) -> Floats:
         """The compiled sums, which are NaN for directed graphs close to the limit."""
-        from psdverify.kernels.loops.walks import sum_pairs
+        from psdverify.kernels.loops.walks import LANES, sum_pairs
 
         if 24 * self.widest**2 > 2**25:
             sizes = map(self._product_size, lefts, rights)
             require_memory(24 * max(sizes, default=0), "the product graph", "use smaller graphs")
         runs = np.zeros((self.label_count, 2), np.int64)
-        half = np.zeros((self.kind_count, self.widest))
+        half = np.zeros((LANES, self.kind_count, self.widest))
         values: Floats = sum_pairs(self.graphs.arrays, lefts, rights, series, runs, half)
         return values
 

@@ -65,6 +65,7 @@ def test_a_block_of_a_graph_too_large_for_its_exponential():
 @pytest.mark.parametrize("size", [3, 80])
 def test_a_huge_beta_spreads_evenly_over_each_component(size):
     graph = nx.disjoint_union(nx.path_graph(size), nx.cycle_graph(4))
+    graph.add_edge(0, size, weight=0)
     assert_allclose(Diffusion(graph, 1e20)([0, size]), np.diag([1 / size, 1 / 4]), atol=1e-12)
 
 

@@ -55,7 +55,8 @@ def test_markov_scores_are_gradients(seed, string):
 def test_hmm_scores_are_gradients_of_hmmlearns_likelihood(seed, string):
     logits, column = np.random.default_rng(seed).normal(size=12), np.array(string)[:, None]
     expected = gradient(lambda moved: hmm_of(moved).score(column), logits)
-    assert_allclose(Fisher.hmm(hmm_of(logits)).scores([column, string]), [expected] * 2, atol=1e-8)
+    for given_as in (column, string):
+        assert_allclose(Fisher.hmm(hmm_of(logits)).score(given_as), expected, atol=1e-8)
 
 
 def test_a_state_whose_probability_underflows_can_still_win():
@@ -139,6 +140,7 @@ STUCK = SimpleNamespace(startprob_=[1, 0], transmat_=np.eye(2), emissionprob_=np
         (lambda: Fisher(np.ones, np.eye(3))([2]), "information has 3 rows"),
         (lambda: Fisher(np.ones, [[1, 0], [1, 1]])([2]), "symmetric"),
         (lambda: CHAIN(["ab"], ["", "abN"]), r"Y\[1\]\) has 'N' at position 3"),
+        (lambda: Fisher.hmm(STUCK)([np.array([0, 2])]), "has 2 at position 2"),
         (lambda: CHAIN.with_information([]), "sample is empty"),
         (
             lambda: Fisher.markov_chain(START, np.eye(2))([[0], [0, 1]]),

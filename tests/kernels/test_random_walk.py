@@ -133,6 +133,14 @@ def test_large_products_close_to_the_limit(directed):
     assert_allclose(RandomWalk(decay, label="label")([graph]), expected, rtol=1e-9)
 
 
+@directions
+def test_sparse_graphs_with_runs_of_equal_labels(directed):
+    g, h = random_graphs(2, 70, 0.015, directed, labels=12)
+    matrix = oracle.product_adjacency(g, h, label="label").astype(float)
+    expected = np.linalg.solve(np.eye(len(matrix)) - 0.1 * matrix, np.ones(len(matrix))).sum()
+    assert_allclose(RandomWalk(0.1, label="label").pair(g, h), expected, rtol=1e-13)
+
+
 def test_the_limit_of_long_cycles_and_paths():
     cycle = nx.cycle_graph(2000, nx.DiGraph)
     cycle.edges[0, 1]["weight"] = 2

@@ -11,6 +11,7 @@ import numpy as np
 
 from psdverify.runtime import compiled
 
+LANES = 4
 NEGLIGIBLE = 2.0**-56
 _VANISHED = 1e-200  # Stays negligible beside any factor whose square is a float.
 
@@ -69,26 +70,50 @@ def _match(graphs: Any, g: int, h: int, runs: Any) -> Any:
 def _step(graphs: Any, g: int, h: int, partners: Any, old: Any, new: Any, half: Any) -> None:
     """``new = E @ old`` without building E: a step in g, kept in ``half``, then a step in h."""
     starts, heads, kinds, weights = graphs.starts, graphs.heads, graphs.kinds, graphs.weights
+    labels = graphs.labels
     in_g, in_h, one = np.uint64(graphs.offsets[g]), np.uint64(graphs.offsets[h]), np.uint64(1)
-    for i in range(np.uint64(len(partners))):
-        if partners[i, 1] == 0:
+    stop, size = np.uint64(0), np.uint64(len(partners))
+    while stop < size:
+        # Up to four vertices of one label share a pass over the edges of h.
+        top, stop = stop, stop + one
+        partner, count = partners[top, 0], partners[top, 1]
+        if count == 0:
             continue
-        edges = range(np.uint64(starts[in_g + i]), np.uint64(starts[in_g + i + one]))
-        for e in edges:
-            head, kind, weight = np.uint64(heads[e]), np.uint64(kinds[e]), weights[e]
-            first, place = partners[head, 0], partners[head, 2]
-            for j in range(partners[head, 1]):
-                half[kind, first + j] += weight * old[place + j]
-        for j in range(partners[i, 1]):
-            v, value = in_h + partners[i, 0] + j, 0.0
-            for f in range(np.uint64(starts[v]), np.uint64(starts[v + one])):
-                value += weights[f] * half[np.uint64(kinds[f]), np.uint64(heads[f])]
-            new[partners[i, 2] + j] = value
+        while stop < size and stop - top < LANES and labels[in_g + stop] == labels[in_g + top]:
+            stop += one
+        lanes = stop - top
+        for lane in range(lanes):
+            v = in_g + top + lane
+            for e in range(np.uint64(starts[v]), np.uint64(starts[v + one])):
+                head, kind, weight = np.uint64(heads[e]), np.uint64(kinds[e]), weights[e]
+                first, place = partners[head, 0], partners[head, 2]
+                for j in range(partners[head, 1]):
+                    half[lane, kind, first + j] += weight * old[place + j]
+        for j in range(count):
+            v, a, b, c, d = in_h + partner + j, 0.0, 0.0, 0.0, 0.0
+            for e in range(np.uint64(starts[v]), np.uint64(starts[v + one])):
+                head, kind, weight = np.uint64(heads[e]), np.uint64(kinds[e]), weights[e]
+                a += weight * half[0, kind, head]
+                b += weight * half[1, kind, head]
+                c += weight * half[2, kind, head]
+                d += weight * half[3, kind, head]
+            place = partners[top, 2] + j
+            new[place] = a
+            if lanes > 1:
+                new[place + count] = b
+            if lanes > 2:
+                new[place + count + count] = c
+            if lanes > 3:
+                new[place + count + count + count] = d
+        edges = range(np.uint64(starts[in_g + top]), np.uint64(starts[in_g + stop]))
+        if half.size <= 64 * len(edges):  # Wiping all is then quicker than retracing the steps.
+            half.fill(0.0)
+            continue
         for e in edges:
             head, kind = np.uint64(heads[e]), np.uint64(kinds[e])
-            first = partners[head, 0]
-            for j in range(partners[head, 1]):
-                half[kind, first + j] = 0.0
+            for lane in range(lanes):
+                for j in range(partners[head, 1]):
+                    half[lane, kind, partners[head, 0] + j] = 0.0
 
 
 @compiled()
