@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -40,16 +40,14 @@ def _read_list(values: tuple[Any, ...], name: str) -> tuple[Any, ...]:
 
 
 # Reading exactly takes longer than a small Gram matrix does.
-_remembered_list: Callable[[tuple[Any, ...], str], tuple[Any, ...]] = lru_cache(maxsize=64)(
-    _read_list
-)
+_remembered_list = lru_cache(maxsize=64)(_read_list)
 
 
 def read_betas(betas: Any, order: Any, name: str = "k") -> tuple[Any, ...]:
     """β₁..β_order, by default (0, ..., 0, 1). Errors call the order ``name``."""
     order = read_order(order, name)
     if betas is None:
-        return (Fraction(0),) * (order - 1) + (Fraction(1),)
+        return (*[Fraction(0)] * (order - 1), Fraction(1))
     if len(numbers := nonnegative_list(betas, "betas")) != order:
         raise ValueError(
             f"betas has {len(numbers)} weights, but {name} is {order}: "
