@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -36,7 +37,7 @@ def exact(value: Any, name: str) -> Fraction:
         from sympy import Rational
 
         return exact(Rational(value), name)
-    elif type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
+    elif _is_short_fraction(value):
         number = value
     elif hasattr(value, "denominator"):
         # NumPy's integers would overflow inside a Fraction.
@@ -51,6 +52,21 @@ def exact(value: Any, name: str) -> Fraction:
 def exact_or_symbolic(value: Any, name: str) -> Any:
     """``exact``, but SymPy expressions pass unchanged."""
     return value if is_symbolic(value) else exact(value, name)
+
+
+def exact_list(values: Iterable[Any], name: str) -> tuple[Any, ...]:
+    """``exact_or_symbolic`` of each; errors give ``name`` and the place, counted from 1."""
+    return tuple(
+        value if _is_short_fraction(value) else exact_or_symbolic(value, f"{name} {place}")
+        for place, value in enumerate(values, 1)
+    )
+
+
+def _is_short_fraction(value: Any) -> bool:
+    if type(value) is not Fraction:
+        return False
+    top, bottom = value.as_integer_ratio()
+    return type(top) is type(bottom) is int and top.bit_length() + bottom.bit_length() < _MAX_BITS
 
 
 def whole_number(value: Any, name: str, least: int = 1) -> int:

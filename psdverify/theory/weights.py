@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.proof.fields import show_number
-from psdverify.theory.numbers import exact, exact_or_symbolic, is_symbolic, whole_number
+from psdverify.theory.numbers import exact, exact_list, exact_or_symbolic, is_symbolic, whole_number
 
 Floats = NDArray[np.float64]
 
@@ -182,7 +182,7 @@ def _read_positions(positions: Any) -> Floats | tuple[Any, ...]:
         raise ValueError("positions is empty: give one weight for each position")
     read_length(len(values))
     if (floats := _as_exact_floats(values)) is None:
-        numbers = tuple(exact_or_symbolic(w, f"position {i}") for i, w in enumerate(values, 1))
+        numbers = exact_list(values, "position")
         # One form for each value, so that equal weights compare and hash alike.
         if not all(type(w) is Fraction and _is_float(w) for w in numbers):
             return numbers
@@ -192,8 +192,9 @@ def _read_positions(positions: Any) -> Floats | tuple[Any, ...]:
 
 
 def _is_float(number: Fraction) -> bool:
-    bottom = number.denominator
-    return bottom & (bottom - 1) == 0 and abs(number) < 2**1023 and float(number) == number
+    top, bottom = number.as_integer_ratio()
+    fits = bottom & (bottom - 1) == 0 and top.bit_length() - bottom.bit_length() < 1023
+    return fits and (top / bottom).as_integer_ratio() == (top, bottom)
 
 
 def _as_exact_floats(values: Any) -> Floats | None:
