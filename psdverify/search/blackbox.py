@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.kernels.parameters import exact_fraction
-from psdverify.search.calling import Convention, conventions, is_number
+from psdverify.search.calling import Convention, conventions, is_number, is_numeric, on_arrays
 
 #: Kernel values: float64, or ``int`` and ``Fraction`` objects if all of them are exact.
 Values = NDArray[Any]
@@ -24,6 +25,10 @@ _SIMILAR_AT_ONCE = 8
 
 class KernelError(ValueError):
     """The kernel raised, or gave something other than one finite real number."""
+
+
+class NotFinite(KernelError):
+    """The kernel gave a number that is not finite and real."""
 
 
 class OutOfBudget(Exception):
@@ -42,14 +47,9 @@ class Budget:
         """The evaluations that remain."""
         return self.evaluations - self.spent
 
-    @property
-    def seconds_left(self) -> float:
-        """The time that remains."""
-        return self._deadline - time.monotonic()
-
-    def charge(self, evaluations: int) -> None:
-        """Pay in advance, or raise ``OutOfBudget``."""
-        self.timed_out = self.spent > 0 and self.seconds_left < 0
+    def charge(self, evaluations: int, seconds: float = 0.0) -> None:
+        """Pay in advance for work that may take ``seconds``, or raise ``OutOfBudget``."""
+        self.timed_out |= self.spent > 0 and time.monotonic() + seconds > self._deadline
         if self.timed_out or evaluations > self.left:
             raise OutOfBudget
         self.spent += evaluations
@@ -67,6 +67,7 @@ class BlackBox:
         self.exact = True
         #: The rounding unit of the shortest floating-point type that a value came in.
         self.epsilon = 0.0
+        self._seconds_a_value = math.inf
         self.convention = self._find_convention(kernel, [*points, *points, *points][:3])
 
     def value(self, x: Any, y: Any) -> float:
@@ -126,6 +127,7 @@ class BlackBox:
 
     def _find_convention(self, kernel: Any, points: list[Any]) -> Convention:
         faults: list[KernelError] = []
+        pairs = [(points[0], y) for y in points]
         for convention in conventions(kernel, points):
             self.convention, self.exact = convention, True
             try:
@@ -133,22 +135,23 @@ class BlackBox:
                     self._batch(points)
                 else:
                     # A matrix of one entry may come from a Gram function, which is faster whole.
-                    pairs = [(points[0], y) for y in points]
                     self._pairs(pairs, unwrap=bool(faults))
             except KernelError as fault:
                 faults.append(fault)
             else:
-                return convention
-        # If a way of calling gave numbers, it was the right one, and its fault is the cause.
-        fault = next((fault for fault in faults if "finite" in str(fault)[-60:]), faults[0])
-        others = dict.fromkeys(repr(f.__cause__)[:120] for f in faults if f.__cause__)
-        others.pop(repr(fault.__cause__)[:120], None)
-        if fault.__cause__ and others:
-            tried = "; ".join(others)
-            raise KernelError(
-                f"{fault} (on arrays or lists of inputs: {tried})"
-            ) from fault.__cause__
-        raise fault
+                return convention if faults else self._as_meant(kernel, pairs[1])
+        raise _main_fault(faults)
+
+    def _as_meant(self, kernel: Any, pair: tuple[Any, Any]) -> Convention:
+        """NumPy code may run on tuples too, where ``x + y`` and ``x == y`` mean something else."""
+        if self.convention.batched or not (type(pair[0]) is tuple and is_numeric(pair[0])):
+            return self.convention
+        self.budget.charge(3)
+        with suppress(Exception):
+            plain, arrays = kernel(*pair), on_arrays(kernel)
+            if isinstance(plain, np.generic) and not math.isclose(plain.item(), arrays.call(*pair)):
+                return arrays if plain == kernel(*pair) else self.convention
+        return self.convention
 
     def _pairs(self, pairs: list[tuple[Any, Any]], unwrap: bool = True) -> Values:
         call, results = self.convention.call, []
@@ -174,9 +177,13 @@ class BlackBox:
 
     def _batch(self, points: list[Any]) -> Values:
         size = len(points)
-        self.budget.charge(self.cost(size))
+        # A call cannot be interrupted, so one that would end long after the deadline is not made.
+        cost, pace = self.cost(size), self._seconds_a_value
+        self.budget.charge(cost, cost * pace if cost > 500 and pace < math.inf else 0)
         try:
+            start = time.monotonic()
             result = self.convention.call(points)
+            self._seconds_a_value = min(pace, (time.monotonic() - start) / cost)
             values = np.asarray(result)
         except Exception as error:
             named = self.name(*self._culprits(points))
@@ -191,7 +198,7 @@ class BlackBox:
             self.epsilon = max(self.epsilon, float(np.finfo(values.dtype).eps))
             return values.astype(np.float64)
         if values.dtype.kind in "biu":
-            return (values + 0).astype(object if self.exact else np.float64)
+            return np.array(values + 0, dtype=object if self.exact else np.float64)
         numbers = [self._number(v, points[i], points[j]) for (i, j), v in np.ndenumerate(values)]
         return np.array(numbers, dtype=object if self.exact else np.float64).reshape(size, size)
 
@@ -211,13 +218,13 @@ class BlackBox:
         return points[:4]
 
     def _number(self, value: Any, x: Any, y: Any) -> Fraction | int | float:
-        def refuse(must: str) -> KernelError:
-            return KernelError(f"the kernel returned {value!r:.60} on {self.name(x, y)}: {must}")
+        def refuse(must: str, kind: type[KernelError] = NotFinite) -> KernelError:
+            return kind(f"the kernel returned {value!r:.60} on {self.name(x, y)}: {must}")
 
         if type(value) is int and abs(value) < 2**1000:
             return value
         if not is_number(value):
-            raise refuse("it must return a number")
+            raise refuse("it must return a number", KernelError)
         try:
             rounded = complex(value)
         except OverflowError:
@@ -232,3 +239,13 @@ class BlackBox:
         if isinstance(value, np.floating):
             self.epsilon = max(self.epsilon, float(np.finfo(value.dtype).eps))
         return rounded.real
+
+
+def _main_fault(faults: list[KernelError]) -> KernelError:
+    """Why no way of calling a kernel worked. One that gave numbers was the right one."""
+    main = next((fault for fault in faults if isinstance(fault, NotFinite)), faults[0])
+    others = {repr(fault.__cause__)[:120]: None for fault in faults if fault.__cause__}
+    others.pop(repr(main.__cause__)[:120], None)
+    if main.__cause__ and others:
+        main.args = (f"{main} (on arrays or lists of inputs: {'; '.join(others)})",)
+    return main

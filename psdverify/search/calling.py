@@ -31,6 +31,10 @@ class Convention:
     batched: bool
     #: The Gram matrix of ``inputs`` as Python source, in terms of ``kernel``.
     source: str
+    #: Whether ``call`` also takes two lists, and gives the block between them.
+    blocks: bool = False
+    #: Turns a list of points into what a Gram function takes.
+    convert: Callable[[Any], Any] = _same
 
 
 def _pairwise(kernel: Any, convert: Callable[[Any], Any], spelled: str) -> Convention:
@@ -40,36 +44,41 @@ def _pairwise(kernel: Any, convert: Callable[[Any], Any], spelled: str) -> Conve
 
 
 def _batched(kernel: Any, convert: Callable[[Any], Any], spelled: str, copies: int) -> Convention:
-    def call(points: list[Any]) -> Any:
-        values = kernel(*[convert(points)] * copies)
+    def call(*lists: list[Any]) -> Any:
+        values = kernel(*list(map(convert, lists)) * (copies // len(lists)))
         return values.toarray() if hasattr(values, "toarray") else values
 
-    return Convention(call, True, f"kernel({', '.join([spelled] * copies)})")
+    return Convention(call, True, f"kernel({', '.join([spelled] * copies)})", copies == 2, convert)
+
+
+def on_arrays(kernel: Any) -> Convention:
+    """A function of two NumPy vectors."""
+    return _pairwise(kernel, np.array, "np.array({})")
 
 
 def conventions(kernel: Any, points: Sequence[Any]) -> Iterator[Convention]:
     """The ways to call a kernel on such points, the likeliest first."""
     if isinstance(kernel, Kernel):
-        changes = indefinite_switches(kernel)
+        changes = _switches(kernel)
         unguarded = deepcopy(kernel).set_params(**changes) if changes else kernel
         spelled = f"kernel.set_params(**{changes!r})" if changes else "kernel"
-        yield Convention(unguarded, True, f"{spelled}(inputs)")
+        yield Convention(unguarded, True, f"{spelled}(inputs)", blocks=True)
         return
-    numeric = all(map(_is_numeric, points))
+    numeric = all(map(is_numeric, points))
     yield _pairwise(kernel, _same, "{}")
     for copies in (2, 1):
         if numeric and len({np.shape(point) for point in points}) == 1:
             yield _batched(kernel, np.array, "np.array(inputs)", copies)
         yield _batched(kernel, list, "inputs", copies)
     if numeric:
-        yield _pairwise(kernel, np.array, "np.array({})")
+        yield on_arrays(kernel)
         if all(np.shape(point) == (1,) for point in points):
             yield _pairwise(kernel, _only_number, "{}[0]")
     elif all(isinstance(point, str) for point in points):
         yield _batched(kernel, np.array, "np.array(inputs)", 2)
 
 
-def indefinite_switches(kernel: Kernel) -> dict[str, bool]:
+def _switches(kernel: Kernel) -> dict[str, bool]:
     """The parameters that let one of our kernels compute where it would refuse."""
     params = kernel.get_params()
     return {k: True for k, value in params.items() if k.endswith("allow_indefinite") and not value}
@@ -81,7 +90,8 @@ def is_number(value: Any) -> bool:
     return bool(plain) or getattr(value, "shape", None) == ()
 
 
-def _is_numeric(point: Any) -> bool:
+def is_numeric(point: Any) -> bool:
+    """Whether a point can be given as an array."""
     if isinstance(point, tuple | list):
         return all(isinstance(part, int | float | np.number) for part in point)
     return isinstance(point, np.ndarray) and point.dtype.kind in "biuf"

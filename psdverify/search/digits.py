@@ -11,10 +11,11 @@ SINGLE = 2.0**-21
 #: Steps coarser than this share of the values belong to the formula, as those of a count do.
 COARSEST = 1 / 30
 
+_FINEST_WEIGHT = 2.0**-7
 _FORMATS = {8: "bfloat16", 11: "float16", 24: "float32"}
 
 
-def rounding(values: Floats) -> Noise | None:
+def rounding(values: Floats, continuous: bool) -> Noise | None:
     """The rounding that all these distinct, positive, sorted values show."""
     if not len(values):
         return None
@@ -25,15 +26,15 @@ def rounding(values: Floats) -> Noise | None:
     most, step = int(bits.max()), float(np.ldexp(lowest, exponents - 53).min())
     if most in _FORMATS and values[-1] / 2.0 ** (most + 1) >= step and (bits >= most - 1).sum() > 3:
         binary = Noise(2.0 ** (3 - most), 0.0, f"values rounded to {_FORMATS[most]}")
-    elif step >= 2.0**-7 or (bits >= 6).sum() < 2:
+    elif step >= _FINEST_WEIGHT or (bits >= 6).sum() < 2:
         # Counts, perhaps with weights such as 3/4. Long ones may have passed through float32.
         return Noise(SINGLE, 0.0, "values that fit float32") if most == 24 else None
     else:
         binary = Noise(2.0 ** (2 - most), 2 * step, f"values with only {most} significant bits")
-    return _decimal(values, single=most <= 24) or (binary if most < 42 else None)
+    return _decimal(values, most <= 24, continuous) or (binary if most < 42 else None)
 
 
-def _decimal(values: Floats, single: bool) -> Noise | None:
+def _decimal(values: Floats, single: bool, continuous: bool) -> Noise | None:
     """Rounding gives the very nearest float to a decimal; sums with weights like 0.3 do not."""
     kind = np.float32 if single and values[-1] < 1e38 else np.float64
     spelled = [
@@ -45,14 +46,21 @@ def _decimal(values: Floats, single: bool) -> Noise | None:
     most, finest = int(digits.max()), int(places.max())
     if most > (6 if kind is np.float32 else 13):
         return None
-    if len(set(places[digits == most].tolist())) > 1:
-        if most < 3:
-            return None
-        return Noise(10.0 ** (1 - most), 0.0, f"values rounded to {most} significant digits")
     step = 10.0**-finest
-    if step > values[-1] * COARSEST or np.gcd.reduce(np.rint(values / step).astype(np.int64)) > 1:
+    if most > 2 and len(set(places[digits == most].tolist())) > 1:
+        return Noise(10.0 ** (1 - most), step, f"values rounded to {most} significant digits")
+    if finest < 1 or (step > values[-1] * COARSEST and not continuous):
         return None
-    return Noise(0.0, step, f"values rounded to {finest} decimals")
+    # Rounding ends in any digit. Multiples of 0.05, or a count plus 0.3, do not.
+    endings = set((np.rint(values / step) % 10).tolist())
+    if len(values) >= 12 and (endings <= {0, 5} or (len(endings) <= 3 and values[-1] >= 4)):
+        return None
+    return Noise(0.0, step, f"values rounded to a multiple of {step:g}")
+
+
+def is_counted(values: Floats) -> bool:
+    """Whether these are counts, perhaps with weights such as 3/4, which floats hold exactly."""
+    return not (values % _FINEST_WEIGHT).any() and values.max(initial=0) < 2**45
 
 
 def is_accurate(values: Floats) -> bool:
@@ -60,7 +68,7 @@ def is_accurate(values: Floats) -> bool:
 
     Weighted counts do: their differences repeat to the last bits, and never only nearly.
     """
-    if len(values) < 2 or not (values % 2.0**-7).any():
+    if len(values) < 2 or is_counted(values):
         return True
     tiny, near = 1e-13 * values[-1], SINGLE * values[-1]
     gaps = np.diff(values)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from numbers import Rational
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -186,7 +186,7 @@ class Hunt:
         if not isinstance(self._kernel, Kernel):
             return None
         level = self._judge.level(DOUBLE)
-        rows, pair = few_rows(floats, level), self.box.convention.call.pair  # type: ignore[attr-defined]
+        rows, pair = few_rows(floats, level), cast(Kernel, self.box.convention.call).pair
         kept = [points[row] for row in rows]
         if not 0 < len(kept) <= 60 or not isinstance(pair(kept[0], kept[-1]), Rational):
             return None

@@ -11,10 +11,18 @@ from typing import Any
 import numpy as np
 
 from psdverify.search.blackbox import BlackBox, KernelError, Values
-from psdverify.search.digits import COARSEST, SINGLE, is_accurate, rounding
+from psdverify.search.digits import COARSEST, SINGLE, is_accurate, is_counted, rounding
 from psdverify.search.domain import Domain
-from psdverify.search.forms import Floats, Noise, exact_form, strength, whole_coefficients
+from psdverify.search.forms import (
+    Floats,
+    Noise,
+    exact_form,
+    strength,
+    whole_coefficients,
+    worst_direction,
+)
 from psdverify.search.probes import Prober, random_path
+from psdverify.search.survey import LOUDEST, surveyed_noise
 
 #: The error of a long computation in double precision.
 DOUBLE = 1e-12
@@ -50,7 +58,8 @@ class Judge:
         self._typical = float(np.quantile(own, domain.typical_quantile, method="lower"))
         self._prober = Prober(box, domain, self._typical, self.median)
         self._seen = np.empty(0)
-        self._disagreement = 0.0
+        self._disagreement = self._crowding = 0.0
+        self._range = float(np.ptp(first.astype(np.float64)) / (sizes.max() or 1))
         self.remember(first.astype(np.float64))
 
     def level(self, share: float, cause: str = "") -> Noise:
@@ -71,8 +80,9 @@ class Judge:
             found += [
                 self.level(_SAFETY * self._prober.level, "values that jump as the inputs move"),
                 self.level(_SAFETY * self._disagreement, "values that should agree and do not"),
+                self.level(self._crowding, "small eigenvalues of both signs"),
                 self.level(_SAFETY * self._box.epsilon, "a short floating-point type"),
-                *filter(None, [rounding(self._distinct(values))]),
+                *filter(None, [rounding(self._distinct(values), self._domain.continuous)]),
             ]
         return self._worst(found)
 
@@ -105,7 +115,7 @@ class Judge:
             floats = block.astype(np.float64)
             if gap <= 2 * self._disagreement:
                 return None
-            self._measure(pair, floats)
+            self._measure(pair, floats, far=gap < 4 * COARSEST)
             noise = self.noise(floats)
             measured = self._domain.continuous or self._stated is not None
             if abs(floats[0, 1] - floats[1, 0]) <= 2 * noise.roots(floats).prod() or not (
@@ -123,9 +133,9 @@ class Judge:
         if lopsided := self.asymmetry(points, values):
             return lopsided
         floats = values.astype(np.float64)
-        gross = whole_coefficients(floats, Noise(COARSEST, COARSEST * self.median, ""))
-        if not gross or self._box.budget.left > 20_000:
-            self._measure(points, floats)
+        gross = worst_direction(floats, Noise(COARSEST, COARSEST * self.median, ""))[1] > 1
+        self._measure(points, floats, far=not gross)
+        self._survey(points, floats)
         noise = self.noise(floats)
         coefficients = whole_coefficients(floats, noise)
         if not coefficients or not self._survives_moving(points, floats, coefficients, noise):
@@ -135,17 +145,28 @@ class Judge:
     def _can_move(self) -> bool:
         return self._domain.width is not None and not self._box.exact and self._stated is None
 
-    def _measure(self, points: Sequence[Any], values: Floats) -> None:
+    def _measure(self, points: Sequence[Any], values: Floats, far: bool) -> None:
         if not self._can_move():
             return
         own, roots = values.diagonal(), self.level(1.0).roots(values)
         alike = np.abs(values / roots / roots[:, None])
         np.fill_diagonal(alike, -1)
-        pairs = [(own.argmin(),) * 2, (own.argmax(),) * 2, (own.argmin(), own.argmax())]
-        pairs.append(divmod(alike.argmax(), len(points)))
-        pairs += [self._rng.choices(range(len(points)), k=2) for _ in range(3)]  # type: ignore[misc]
-        chosen = [(points[i], points[j]) for i, j in pairs][: 2 + self._box.budget.left // 4000]
-        self._prober.probe(chosen, DOUBLE / _SAFETY, self._rng)
+        low, high, size = int(own.argmin()), int(own.argmax()), len(points)
+        pairs = [divmod(int(alike.argmax()), size), (low, low), (high, high), (low, high)]
+        pairs += [divmod(self._rng.randrange(size * size), size) for _ in range(3)]
+        affordable = 2 + self._box.budget.left // (4000 if far else 100)
+        chosen = [(points[i], points[j]) for i, j in pairs[:affordable]]
+        self._prober.probe(chosen, DOUBLE / _SAFETY, self._rng, far)
+
+    def _survey(self, points: list[Any], values: Floats) -> None:
+        """Before a slight defect on a discrete domain is believed, look for noise in spectra."""
+        if self._domain.continuous or self._box.exact or self._stated is not None:
+            return
+        limit = LOUDEST * self._range
+        if is_counted(self._distinct(values)) or worst_direction(values, self.level(limit))[1] > 1:
+            return
+        found = surveyed_noise(self._box, self._domain, points, self.level(1.0), limit, self._rng)
+        self._crowding = max(self._crowding, found)
 
     def _survives_moving(
         self, points: list[Any], values: Floats, coefficients: list[int], noise: Noise

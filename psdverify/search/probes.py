@@ -38,10 +38,10 @@ class Prober:
         self._box, self._domain, self._typical, self._median = box, domain, typical, median
         self.level = 0.0
 
-    def probe(self, pairs: Sequence[tuple[Any, Any]], known: float, rng: Random) -> None:
-        """Look for stairs above ``known`` on paths that start at these pairs."""
+    def probe(self, pairs: Sequence[tuple[Any, Any]], known: float, rng: Random, far: bool) -> None:
+        """Look for stairs above ``known`` on paths from these pairs; on long ones if ``far``."""
         for x, y in pairs:
-            for length in _PATHS:
+            for length in _PATHS if far else _PATHS[:1]:
                 try:
                     self._probe(x, y, length, known, random_path(self._domain, rng))
                 except KernelError:  # Moved data may be outside what the kernel accepts.
@@ -59,7 +59,8 @@ class Prober:
         known = max(known, 1.5 * self.level)
         negligible = known * (scale(0) + self._typical)
         # A path may cross the edge of a kernel's support twice. Noise has a third stair.
-        stretches, stairs = [(0.0, length)], []
+        stretches = [(0.0, length)]
+        stairs: list[tuple[float, float]] = []
         found: list[tuple[float, float, float, float]] = []
         while len(stairs) < 3:
             found += [(*_stair(value, a, b, negligible), a, b) for a, b in stretches if a < b]

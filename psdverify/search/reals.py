@@ -9,6 +9,8 @@ from numbers import Real
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from psdverify.search.domain import MAX_SIZE, Domain, Request, Tactic, read_sizes
 from psdverify.search.sequences import Sequences
 from psdverify.theory.numbers import whole_number
@@ -137,17 +139,32 @@ class Vectors(Reals):
         rng, centre = request.rng, self._centre(request, self.dim)
         staggered = rank > 1 and rng.random() < 0.4
         side = max(2, int(((1 + staggered) * request.size) ** (1 / rank) + 0.5))
-        step = self._step(request, centre) / (math.sqrt(2) if staggered else 1)
-        step = min(step, self.width * rng.uniform(0.9, 1) / (side - 1))
-        room = self.width - step * (side - 1)
-        axes = rng.sample(range(self.dim), rank)
-        corner = [self.low + room * (centre[axis] - self.low) / self.width for axis in axes]
-        for indices in product(range(side), repeat=rank):
-            if not (staggered and sum(indices) % 2):
-                point = list(centre)
-                for axis, start, index in zip(axes, corner, indices, strict=True):
-                    point[axis] = self._fold(start + step * index)
-                yield tuple(point)
+        axes, widest = (
+            rng.sample(range(self.dim), rank),
+            self.width * rng.uniform(0.9, 1) / (side - 1),
+        )
+        cells = np.indices((side,) * rank).reshape(rank, -1).T
+        used = np.flatnonzero(cells.sum(axis=1) % (1 + staggered) == 0)[: request.size]
+
+        def grid(step: float) -> list[Point]:
+            points = np.tile(centre, (len(cells), 1))
+            shares = (points[0, axes] - self.low) / self.width
+            points[:, axes] = self.low + shares * (self.width - step * (side - 1)) + step * cells
+            return list(map(tuple, points.clip(self.low, self.high).tolist()))
+
+        def forecast(step: float) -> float:
+            """The least eigenvalue if the kernel depends on distances alone; it costs one row."""
+            points = grid(step)
+            row = np.reshape(request.similarity(points[0], points), (side,) * rank)
+            gaps = np.abs(cells[used].T[:, :, None] - cells[used].T[:, None, :])
+            return float(np.linalg.eigvalsh(row[tuple(gaps)])[0])
+
+        step = min(widest, self._step(request, centre) / (math.sqrt(2) if staggered else 1))
+        if request.size > 100 and rank <= 4:
+            others = [min(widest, step * 1.25**power) for power in range(-3, 7)]
+            least, best = min((forecast(other), other) for other in dict.fromkeys(others))
+            step = best if least < -1e-3 else step
+        return iter(map(grid(step).__getitem__, used))
 
     def _grid(self, request: Request) -> Iterator[Point]:
         return self._lattice(request, min(self.dim, request.size.bit_length() - 1))

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 from psdverify.proof.fields import show_number, write_number
 from psdverify.proof.verdict import Json, Verdict, Witness
 from psdverify.search.hunt import Hunt
 from psdverify.search.judge import Refutation
+
+_IMPORTS = {
+    "Fraction(": "from fractions import Fraction",
+    "nx.": "import networkx as nx",
+    "np.": "import numpy as np",
+    "domains.": "from psdverify import domains",
+}
 
 
 def verdict_of(hunt: Hunt, found: Refutation | None, domain: str, seed: int) -> Verdict:
@@ -36,8 +45,8 @@ def verdict_of(hunt: Hunt, found: Refutation | None, domain: str, seed: int) -> 
         if suspicion.explained:
             finding = "numerically_unstable"
             reason = (
-                f"numerically unstable, though the formula may be valid: Gram matrices have {size}, "
-                f"which is within the kernel's own noise ({noise.cause}); {tried}"
+                f"numerically unstable, though the formula may be valid: Gram matrices have "
+                f"{size}, which is within the kernel's own noise ({noise.cause}); {tried}"
             )
         else:
             finding = "unconfirmed"
@@ -55,10 +64,6 @@ def _refuted(hunt: Hunt, found: Refutation, domain: str, details: Json) -> Verdi
     exact = found.noise is None
     value = found.form if exact else _as_float(found)
     beyond = "in exact arithmetic" if exact else "beyond the kernel's noise"
-    lines = ["inputs = [", *(f"    {text}," for text in texts), "]"]
-    lines.append(
-        f"K = np.array({hunt.box.convention.source}, dtype=object).reshape(len(inputs), -1)"
-    )
     if coefficients:
         finding = "negative_form" if len(texts) > 1 else "negative_diagonal"
         count = f"{len(texts)} inputs" if len(texts) > 1 else "one input"
@@ -68,24 +73,13 @@ def _refuted(hunt: Hunt, found: Refutation, domain: str, details: Json) -> Verdi
             "indices": list(range(len(texts))),
             "values": list(map(write_number, coefficients)),
         }
-        lines += [
-            f"c = np.array({coefficients}, dtype=object)",
-            f"print(c @ K @ c)  # {show_number(value)}",
-        ]
     else:
         finding = "asymmetric"
         reason = f"not symmetric: k(x, y) = {values[0, 1]} but k(y, x) = {values[1, 0]}, {beyond}"
         evidence = {"kind": "asymmetry", "row": 0, "column": 1}
-        lines.append("print(K[0, 1] - K[1, 0])  # not 0")
-    imports = {"np.": "import numpy as np", "nx.": "import networkx as nx"}
-    imports |= {
-        "domains.": "from psdverify import domains",
-        "Fraction(": "from fractions import Fraction",
-    }
-    source = "\n".join(lines)
-    snippet = "\n".join([*(line for mark, line in imports.items() if mark in source), source])
+    source = snippet(texts, coefficients, hunt.box.convention.source, value)
     details = {"finding": finding, **details, "tactic": hunt.tactic, "exact": exact}
-    details |= {"inputs": texts, "coefficients": coefficients, "snippet": snippet}
+    details |= {"inputs": texts, "coefficients": coefficients, "snippet": source}
     return Verdict(
         "not_psd",
         f"this kernel on {domain}",
@@ -99,6 +93,22 @@ def _refuted(hunt: Hunt, found: Refutation, domain: str, details: Json) -> Verdi
         build_witness=lambda: Witness(found.points, coefficients, value),
         details=details,
     )
+
+
+def snippet(
+    inputs: Sequence[str], coefficients: Sequence[Any], gram: str, value: Fraction | float
+) -> str:
+    """Python that prints a witness's form, or with no coefficients its asymmetry."""
+    lines = ["inputs = [", *(f"    {text}," for text in inputs), "]"]
+    lines.append(f"K = np.array({gram}, dtype=object).reshape(len(inputs), -1)")
+    if coefficients:
+        spelled = ", ".join(str(c) if c == int(c) else repr(c) for c in coefficients)
+        lines.append(f"c = np.array([{spelled}], dtype=object)")
+        lines.append(f"print(c @ K @ c)  # {show_number(value)}")
+    else:
+        lines.append("print(K[0, 1] - K[1, 0])  # not 0")
+    source = "\n".join(lines)
+    return "\n".join([*(line for mark, line in _IMPORTS.items() if mark in source), "", source])
 
 
 def _as_float(found: Refutation) -> Fraction | float:

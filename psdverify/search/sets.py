@@ -55,7 +55,7 @@ class Sets(Domain):
     def mutate(self, point: Any, rng: Random) -> frozenset[Any]:
         members, added = self._sorted(point), frozenset([rng.choice(self.universe)])
         removed = frozenset(rng.sample(members, min(1, len(members))))
-        edits = [point | added, point - removed, point - removed | added]
+        edits: list[frozenset[Any]] = [point | added, point - removed, point - removed | added]
         return rng.choice([edit for edit in edits if len(edit) in self.sizes] or [point])
 
     def simpler(self, points: list[Any]) -> Iterator[list[Any]]:

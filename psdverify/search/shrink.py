@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from psdverify.search.blackbox import BlackBox, KernelError, OutOfBudget
 from psdverify.search.domain import Domain
 from psdverify.search.forms import enough, few_rows, worst_direction
 from psdverify.search.judge import Judge, Refutation
+from psdverify.search.probes import random_path
 
 _EVALUATIONS = 12_000
 _ATTEMPTS = 600
@@ -29,10 +32,16 @@ def simplified(found: Refutation, box: BlackBox, domain: Domain, judge: Judge) -
         pair = box.full(points).astype(np.float64)
         return float(abs(pair[0, 1] - pair[1, 0]) / noise.roots(pair).prod())
 
+    def refutes(points: list[Any]) -> bool:
+        # Round numbers often lie on the very edge of a support, where a defect is an accident.
+        steps = (1e-7, -1e-7) if domain.continuous else ()
+        moved = ([path(point, step) for point in points] for step in steps)
+        return all(measure(trial) >= needed for trial in chain([points], moved))
+
     start = worst_direction(values, noise)[1] if found.coefficients else -found.form / roots.prod()
-    needed = enough(float(start))
+    needed, path = enough(float(start)), random_path(domain, Random(0))
     with suppress(OutOfBudget, KernelError):
-        points = _descend(found.points, lambda points: measure(points) >= needed, box, domain)
+        points = _descend(found.points, refutes, box, domain)
         if points is found.points or start <= 1:
             return found
         if not found.coefficients:
@@ -55,7 +64,7 @@ def _descend(
             for (simpler,) in domain.simpler([point]):
                 yield [*points[:index], simpler, *points[index + 1 :]]
 
-    allowed = min(_EVALUATIONS, box.budget.left // 3)
+    allowed = min(_EVALUATIONS, box.budget.left // 4)
     attempts = min(_ATTEMPTS, allowed // box.cost(len(points)))
     while attempts > 0:
         current = complexity(points)

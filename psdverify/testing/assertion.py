@@ -1,0 +1,78 @@
+"""``assert_psd``: the one line that a kernel's author adds to a test suite."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from psdverify.dispatch import verify
+from psdverify.kernels.base import Kernel
+from psdverify.proof.verdict import Verdict
+from psdverify.search.calling import conventions
+from psdverify.search.falsify import falsify
+from psdverify.search.pools import as_domain
+from psdverify.search.report import snippet
+from psdverify.search.sequences import Strings
+
+_MOST_PRINTED = 400
+
+
+def assert_psd(
+    kernel: Any,
+    domain: Any = None,
+    *,
+    length: int | None = None,
+    alphabet: Iterable[Hashable] | None = None,
+    stable: bool = False,
+    **search: Any,
+) -> Verdict:
+    """Fail with a witness if the kernel is not PSD: by a proof where there is one, else a search.
+
+    ``domain`` and ``search`` (``seed``, ``budget``, ``seconds``, ``noise``) are ``falsify``'s.
+    With no domain a proof is required, of one of our kernels (on ``length`` and ``alphabet``), of
+    ``Weights`` or of a matrix. ``stable=True`` also fails a kernel whose Gram matrices are
+    indefinite by rounding. The verdict that passed is returned.
+    """
+    __tracebackhide__ = True
+    if domain is None:
+        if search or (callable(kernel) and not isinstance(kernel, Kernel)):
+            raise TypeError("a search needs a domain, such as domains.vectors(2, -1, 1)")
+        verdict = verify(kernel, length=length, alphabet=alphabet)
+        if verdict.status == "undecided":
+            raise AssertionError(f"{verdict}\nThere is no proof: give a domain to search instead.")
+    elif length is not None or alphabet is not None:
+        raise TypeError("give a domain, or a length and an alphabet, but not both")
+    else:
+        domain = as_domain(domain)
+        proof = _decided(kernel, domain) if isinstance(kernel, Kernel) else None
+        verdict = falsify(kernel, domain, **search) if proof is None else proof
+    if verdict.status == "not_psd":
+        raise AssertionError(f"{verdict}{_reproduction(kernel, verdict)}")
+    if verdict.details.get("samples") == {}:
+        raise AssertionError(f"{verdict}\nThe time ran out before any sample: raise seconds.")
+    if stable and verdict.details.get("finding") in ("numerically_unstable", "unconfirmed"):
+        raise AssertionError(str(verdict))
+    return verdict
+
+
+def _decided(kernel: Kernel, domain: Any) -> Verdict | None:
+    """A proof that covers the domain, or a refutation that lies inside it."""
+    if not isinstance(domain, Strings):
+        return verdict if (verdict := verify(kernel)).status == "psd" else None
+    one_length = len(domain.sizes) == 1 and domain.sizes[0] > 0
+    length = domain.sizes[0] if one_length else None
+    verdict = verify(kernel, length=length, alphabet=domain.alphabet)
+    if verdict.status == "not_psd" and not one_length:
+        inputs = verdict.witness.inputs if verdict.witness else None
+        return verdict if inputs and all(point in domain for point in inputs) else None
+    return None if verdict.status == "undecided" else verdict
+
+
+def _reproduction(kernel: Any, verdict: Verdict) -> str:
+    source, witness = verdict.details.get("snippet"), verdict.witness
+    if source is None and witness is not None and len(witness.inputs) <= _MOST_PRINTED:
+        if not isinstance(kernel, Kernel):
+            return f"\nInputs: {list(witness.inputs)}\nCoefficients: {list(witness.coefficients)}"
+        gram = next(conventions(kernel, [])).source
+        source = snippet(list(map(repr, witness.inputs)), witness.coefficients, gram, witness.value)
+    return f"\n\nTo reproduce it, with your kernel as `kernel`:\n\n{source}" if source else ""

@@ -1,0 +1,69 @@
+import math
+import time
+
+import pytest
+
+import psdverify as pv
+from psdverify import domains, kernels
+from psdverify.testing import assert_psd
+from tests.cases.zoo import ZOO, dot
+
+LINE = domains.vectors(1, -3, 3)
+
+
+def tanh(x, y):
+    return math.tanh(dot(x, y))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "where"),
+    [
+        (tanh, {"domain": LINE}),
+        (kernels.Shifted(shifts={1: "0.7"}), {"domain": domains.strings("AC", 9, 9)}),
+        (kernels.WeightedDegree(2, shifts={1: 1}), {"length": 6, "alphabet": "ACGT"}),
+        (kernels.Shifted(shifts={1: 1}, align="left"), {"domain": domains.strings("AC", 1, 6)}),
+    ],
+)
+def test_a_failure_prints_a_snippet_that_reproduces_it(kernel, where):
+    with pytest.raises(AssertionError, match="Not PSD") as caught:
+        assert_psd(kernel, **where)
+    printed = []
+    exec(str(caught.value).split("`kernel`:")[1], {"kernel": kernel, "print": printed.append})
+    assert printed[0] < 0
+
+
+def test_a_proof_is_used_where_there_is_one():
+    assert assert_psd(kernels.Spectrum(3)).status == "psd"
+    assert assert_psd(kernels.SubsetTree(), domains.trees()).status == "psd"
+    assert (
+        assert_psd(kernels.Shifted(shifts={1: "0.55"}), domains.strings("AC", 4, 4)).status == "psd"
+    )
+    assert assert_psd(pv.Weights([1, 1], {1: 1})).status == "psd"
+    with pytest.raises(AssertionError, match="Coefficients"):
+        assert_psd([[1, 2], [2, 1]])
+
+
+def test_a_refutation_outside_the_domain_does_not_count():
+    kernel = kernels.Shifted(shifts={1: "0.55"}, align="left")
+    assert pv.verify(kernel).status == "not_psd"
+    assert assert_psd(kernel, domains.strings("AC", 1, 4), budget=2000).status != "not_psd"
+
+
+def test_without_a_proof_a_domain_is_needed():
+    kernel = kernels.Convolution(list, lambda a, b: a == b)
+    with pytest.raises(AssertionError, match="give a domain"):
+        assert_psd(kernel)
+    assert assert_psd(kernel, domains.strings(), budget=1000).status == "undecided"
+    with pytest.raises(TypeError, match="needs a domain"):
+        assert_psd(dot)
+
+
+def test_instability_fails_on_request():
+    assert_psd(ZOO["rbf_float32"].k, LINE, budget=5000)
+    with pytest.raises(AssertionError, match="numerically unstable"):
+        assert_psd(ZOO["rbf_float32"].k, LINE, budget=5000, stable=True)
+
+
+def test_a_search_that_saw_nothing_does_not_pass():
+    with pytest.raises(AssertionError, match="raise seconds"):
+        assert_psd(lambda x, y: time.sleep(0.002) or tanh(x, y), LINE, seconds=0.001)
