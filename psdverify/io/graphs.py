@@ -87,8 +87,6 @@ def _read_tu(folder: Path, name: str) -> list[Any]:
         if part.lower() not in files:
             raise ValueError(f"the TU data set in {folder} lacks {name}_{part}.txt")
     owners = [owner for _, (owner,) in _numbers(files["graph_indicator"], 1)]
-    if not owners:
-        raise ValueError(f"{files['graph_indicator']} is empty: it needs a line for each vertex")
     if (count := max(owners)) > 2 * len(owners) + 1000:
         raise ValueError(f"{files['graph_indicator']} must number graphs 1, 2, ..., not {count}")
     edges = _edges(files["a"], owners)
@@ -121,7 +119,9 @@ def _edges(path: Path, owners: list[int]) -> list[tuple[int, int]]:
 
 def _numbers(path: Path, width: int) -> list[tuple[int, list[int]]]:
     """Each line's number, and the ``width`` positive integers on it."""
-    rows = [(row.line, _cells(path, row, int)) for row in read_rows(path)]
+    rows = [(row.line, _cells(path, row, _whole)) for row in read_rows(path)]
+    if not rows:
+        raise ValueError(f"{path} is empty: save or fetch it again")
     for line, numbers in rows:
         if len(numbers) != width or min(numbers) < 1:
             wanted = "a graph's number" if width == 1 else "two vertex numbers"
@@ -142,10 +142,18 @@ def _attributes(files: dict[str, Path], kind: str, count: int) -> list[dict[str,
     return items
 
 
+def _whole(cell: str) -> int:
+    if not (number := float(cell)).is_integer():  # ``numpy.savetxt`` writes 1 as 1.000e+00.
+        raise ValueError(cell)
+    return int(number)
+
+
 def _label(cell: str) -> int | float | str:
     if re.fullmatch(r"[-+]?\d+", cell):
         return int(cell)
-    return float(cell) if re.fullmatch(r"[-+]?\d*\.\d+([eE][-+]?\d+)?", cell) else cell
+    if not re.fullmatch(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?", cell):
+        return cell
+    return int(number) if (number := float(cell)).is_integer() else number
 
 
 def _cells(path: Path, row: Row, read: Callable[[str], Any]) -> list[Any]:
@@ -156,6 +164,6 @@ def _cells(path: Path, row: Row, read: Callable[[str], Any]) -> list[Any]:
         return [read(cell.replace("−", "-")) for cell in cells]
     except ValueError:
         raise ValueError(
-            f"{path}, line {row.line}: expected {'whole ' * (read is int)}numbers, not "
+            f"{path}, line {row.line}: expected {'whole ' * (read is _whole)}numbers, not "
             f"{', '.join(cells)!r:.40}; TU files have no title or header"
         ) from None

@@ -19,6 +19,7 @@ from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.numbers import whole_number
 
 _ROUNDING = 1e-8  # A negative eigenvalue of this size, at unit diagonal, is taken for a zero.
+_SCALE_RATIO = 1e6
 
 
 @dataclass(eq=False)
@@ -120,7 +121,8 @@ def _inverse_root(information: Any) -> Floats:
     """R with RRᵀ = I⁺. The rank is judged at unit diagonal, so parameters may have any units."""
     matrix = read_symmetric(information, "information").toarray()
     diagonal = matrix.diagonal()
-    scales = 1 / np.sqrt(np.where(diagonal != 0, abs(diagonal), 1))[:, None]
+    unused = abs(diagonal).max(initial=0) or 1
+    scales = 1 / np.sqrt(np.where(diagonal != 0, abs(diagonal), unused))[:, None]
     with np.errstate(over="ignore"):
         # An entry beyond ±1 already makes it indefinite, and must not overflow.
         values, vectors = np.linalg.eigh(np.clip(scales * matrix * scales.T, -2, 2))
@@ -134,7 +136,9 @@ def _inverse_root(information: Any) -> Floats:
     noise = max(4 * len(values) * np.finfo(float).eps * largest, -4 * values.min(initial=0))
     kept = values > noise
     root: Floats = scales * vectors[:, kept] / np.sqrt(values[kept])
-    # Scaling gave a generalised inverse. Projecting out the null space makes it Moore–Penrose's.
-    null = np.linalg.qr(scales * vectors[:, ~kept]).Q
-    root -= null @ (null.T @ root)
+    # Scaling gave a generalised inverse, which equals I⁺ on the scores that the model can give.
+    # Projecting out the null space makes it I⁺ on all, but scales rounding up by the same ratio.
+    if len(scales) and scales.max() <= _SCALE_RATIO * scales.min():
+        null = np.linalg.qr(scales * vectors[:, ~kept]).Q
+        root -= null @ (null.T @ root)
     return root

@@ -19,6 +19,7 @@ from psdverify.kernels.memory import require_memory
 from psdverify.runtime import in_threads
 
 _STRINGS_A_TASK = 128
+_CANCELLED = 1e-12
 
 
 class SequenceScore(ABC):
@@ -52,7 +53,7 @@ class SequenceScore(ABC):
         first = 0
         for table in self.tables:
             counts = scores[:, first : first + table.size].reshape(len(inputs), *table.shape)
-            counts -= counts.sum(axis=2, keepdims=True) * table
+            _centre(counts, table)
             first += table.size
         return scores
 
@@ -148,6 +149,16 @@ class HMMScore(SequenceScore):
 
         found = in_threads(count, range(0, len(counts), _STRINGS_A_TASK))
         return next((index for index in found if index is not None), None)
+
+
+def _centre(counts: Floats, table: Floats) -> None:
+    """n − p·Σn in place, free of the noise of cancellation, which I⁺ would scale up to size 1."""
+    expected = counts.sum(axis=2, keepdims=True) * table
+    counts -= expected
+    counts[abs(counts) <= _CANCELLED * expected] = 0
+    likeliest = np.s_[:, np.arange(len(table)), table.argmax(axis=1)]
+    counts[likeliest] = 0
+    counts[likeliest] -= counts.sum(axis=2)
 
 
 def _chain(start: Any, transitions: Any, start_name: str, name: str) -> list[Floats]:

@@ -11,6 +11,7 @@ from psdverify.kernels.graphs import Graphs, Integers
 from psdverify.kernels.inner_products import InnerProducts
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.walk_products import ProductWalks, Series
+from psdverify.kernels.walk_quadrature import Quadrature
 
 _FIRST_STEPS = 1023
 _MOST_STEPS = 2**16 - 1
@@ -19,9 +20,10 @@ _MOST_STEPS = 2**16 - 1
 class CountedWalks(Blocks):
     """Inner products of the counts √λₙ·1ᵀAⁿ1.
 
-    Graphs whose terms have not died out are counted further, apart from the rest. If that is still
-    too short, their product graphs are solved. Terms that one stage has and another lacks are below
-    rounding, so the stage that a pair falls in does not show in its value.
+    Pairs whose terms have not died out go to quadrature if they are undirected. The others are
+    counted further, apart from the rest, and if that is still too short their product graphs are
+    solved. A pair's way depends on its two graphs alone, and terms that only another batch would
+    add are below rounding.
     """
 
     symmetric = True
@@ -45,42 +47,52 @@ class CountedWalks(Blocks):
             self.slow = np.flatnonzero(
                 (self.tails * self.tails.max() > NEGLIGIBLE) & (not complete)
             )
+        self.undirected = ~graphs.arrays.directed[self.chosen[self.slow]] & series.resolvent
+        self.goes_further = not self.last and not self.undirected.all()
 
     def overflowed(self) -> Integers:
         """The graphs whose value with themselves is too large for a float."""
-        values = self.products.diag(range(len(self.chosen)))
-        if self.last or not len(self.slow) or not np.isfinite(values).all():
-            return self.chosen[~np.isfinite(values)]
-        return self._further.overflowed()
+        finite = np.isfinite(self.products.diag(range(len(self.chosen))))
+        if self.goes_further and finite.all():
+            return self._further.overflowed()
+        return self.chosen[~finite]
 
     def block(self, rows: range, columns: range) -> Floats:
         values = self.products.block(rows, columns)
         down, across = self._slow_among(rows), self._slow_among(columns)
         if down and across:
-            i, j = self.slow[down], self.slow[across]
-            if self.last:
-                a, b = np.nonzero(np.outer(self.tails[i], self.tails[j]) > self.negligible)
-                values[i[a] - rows.start, j[b] - columns.start] = self._solved(i[a], j[b])
-            else:
-                values[np.ix_(i - rows.start, j - columns.start)] = self._further.block(
-                    down, across
-                )
+            slow = np.ix_(self.slow[down] - rows.start, self.slow[across] - columns.start)
+            sums = self._further.block(down, across) if self.goes_further else values[slow]
+            values[slow] = self._finished(sums, *np.meshgrid(down, across, indexing="ij"))
         return values
 
     def diag(self, rows: range) -> Floats:
         values = self.products.diag(rows)
         if down := self._slow_among(rows):
-            i = self.slow[down]
-            if self.last:
-                i = i[self.tails[i] ** 2 > self.negligible]
-            values[i - rows.start] = self._solved(i, i) if self.last else self._further.diag(down)
+            slow = self.slow[down] - rows.start
+            sums = self._further.diag(down) if self.goes_further else values[slow]
+            values[slow] = self._finished(sums, np.array(down), np.array(down))
         return values
+
+    def _finished(self, sums: Floats, lefts: Integers, rights: Integers) -> Floats:
+        """``sums`` between slow graphs, with this stage's share of the unfinished ones replaced."""
+        tails, chosen = self.tails[self.slow], self.chosen[self.slow]
+        unfinished = tails[lefts] * tails[rights] > self.negligible
+        undirected = self.undirected[lefts] & self.undirected[rights]
+        if self.last:
+            if (some := unfinished & ~undirected).any():
+                sums[some] = self._pairwise.pairs(chosen[lefts[some]], chosen[rights[some]])
+        elif (some := unfinished & undirected).any():
+            places = self.undirected.cumsum() - 1
+            sums[some] = self._quadrature.pairs(places[lefts[some]], places[rights[some]])
+        return sums
 
     def _slow_among(self, inputs: range) -> range:
         return range(*np.searchsorted(self.slow, [inputs.start, inputs.stop]))
 
-    def _solved(self, lefts: Integers, rights: Integers) -> Floats:
-        return self._pairwise.pairs(self.chosen[lefts], self.chosen[rights])
+    @cached_property
+    def _quadrature(self) -> Quadrature:
+        return Quadrature(self.graphs, self.chosen[self.slow[self.undirected]], self.series.decay)
 
     @cached_property
     def _further(self) -> CountedWalks:

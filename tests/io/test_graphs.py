@@ -1,6 +1,7 @@
 import gzip
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from psdverify.io import read_graphs
@@ -52,6 +53,13 @@ def test_tu_files_as_people_save_them(tmp_path, separator):
     assert described(read_graphs(write_tu(tmp_path, A=saved))) == clean
 
 
+def test_tu_files_as_numpy_saves_them(tmp_path):
+    clean = described(read_graphs(write_tu(tmp_path)))
+    for file in tmp_path.iterdir():
+        np.savetxt(file, np.loadtxt(file, delimiter=","))
+    assert repr(described(read_graphs(tmp_path))) == repr(clean)
+
+
 def test_an_edge_without_its_reverse_makes_the_set_directed(tmp_path):
     graphs = read_graphs(write_tu(tmp_path, A="2, 1\n", edge_labels=None))
     assert all(graph.is_directed() for graph in graphs)
@@ -64,6 +72,8 @@ def test_an_edge_without_its_reverse_makes_the_set_directed(tmp_path):
         ({"A": None}, "lacks my_set_A.txt"),
         ({"A": "1, 2\n0, 1\n"}, "line 2: expected two vertex numbers, counted from 1"),
         ({"A": "from, to\n1, 2\n"}, "line 1: .* no title or header"),
+        ({"A": ""}, "is empty"),
+        ({"A": "1.5, 2"}, "whole numbers"),
         ({"A": "1, 9\n"}, "no vertex 9"),
         ({"A": "1, 3\n"}, "different graphs"),
         ({"graph_indicator": ""}, "is empty"),

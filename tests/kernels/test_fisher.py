@@ -165,3 +165,18 @@ def test_in_scikit_learn():
     assert list(model.predict(["aaaabb", "bababa"])) == [0, 1]
     for copy in (clone(kernel), pickle.loads(pickle.dumps(kernel))):
         assert_array_equal(copy(inputs), kernel(inputs))
+
+
+@pytest.mark.parametrize("rare", [1e-3, 1e-9, 1e-14, 1e-40])
+def test_probabilities_close_to_zero_add_no_noise(rare):
+    """Over the sample that gave I, the mean of UᵀI⁺U is the number of free parameters."""
+    sample = list(np.random.default_rng(0).integers(3, size=(200, 12)))
+    emissions = [[0.6, 0.4 - rare, rare], [0.2, 0.3, 0.5]]
+    model = hmm([0.5, 0.5], [[0.6, 0.4], [1 - rare, rare]], emissions)
+    assert Fisher.hmm(model).with_information(sample).diag(sample).mean() == pytest.approx(7)
+
+
+def test_states_that_emit_alike_leave_only_the_emissions():
+    sample = list(np.random.default_rng(0).integers(2, size=(100, 12)))
+    model = hmm([0.3, 0.7], [[0.6, 0.4], [0.1, 0.9]], [[0.3, 0.7]] * 2)
+    assert Fisher.hmm(model).with_information(sample).diag(sample).mean() == pytest.approx(2)

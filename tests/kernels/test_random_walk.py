@@ -141,6 +141,25 @@ def test_sparse_graphs_with_runs_of_equal_labels(directed):
     assert_allclose(RandomWalk(0.1, label="label").pair(g, h), expected, rtol=1e-13)
 
 
+@pytest.mark.parametrize("gap", [1e-2, 1e-7])
+def test_large_unlabelled_graphs_close_to_the_limit(gap):
+    inputs = [nx.path_graph(300), nx.cycle_graph(7), nx.random_labeled_tree(200, seed=0)]
+    nx.set_edge_attributes(inputs[2], 2 / max(nx.adjacency_spectrum(inputs[2]).real), "weight")
+    decay = (1 - gap) / 4
+    spectra = [np.linalg.eigh(nx.to_numpy_array(graph)) for graph in inputs]
+    rules = [(values, vectors.sum(axis=0) ** 2) for values, vectors in spectra]
+    expected = [[a @ (1 / (1 - decay * np.outer(x, y))) @ b for y, b in rules] for x, a in rules]
+    assert_allclose(RandomWalk(decay)(inputs), expected, rtol=2e-14 / gap)
+
+
+def test_directed_and_undirected_graphs_close_to_the_limit_in_one_batch():
+    inputs = [nx.cycle_graph(4), nx.DiGraph(nx.cycle_graph(3)), nx.path_graph(3), nx.cycle_graph(5)]
+    kernel = RandomWalk(0.25 - 1e-7)
+    expected = [[oracle.geometric_walks(x, y, kernel.decay) for y in inputs] for x in inputs]
+    assert_allclose(kernel(inputs), np.array(expected, float), rtol=1e-8)
+    assert_array_equal([[kernel.pair(x, y) for y in inputs] for x in inputs], kernel(inputs))
+
+
 def test_the_limit_of_long_cycles_and_paths():
     cycle = nx.cycle_graph(2000, nx.DiGraph)
     cycle.edges[0, 1]["weight"] = 2

@@ -32,9 +32,9 @@ def chebyshev_columns(
         if k:
             frontier, expanded = range(expanded, count), count
             for place in frontier:
-                for e in range(starts[reached[place]], starts[reached[place] + np.uint64(1)]):
-                    if not is_reached[heads[e]]:
-                        is_reached[heads[e]], reached[count] = True, heads[e]
+                for edge in range(starts[reached[place]], starts[reached[place] + np.uint64(1)]):
+                    if not is_reached[heads[edge]]:
+                        is_reached[heads[edge]], reached[count] = True, heads[edge]
                         count += 1
             everywhere = 2 * count > size  # Then the order of memory is the faster one.
             for place in range(size if everywhere else count):
@@ -50,8 +50,8 @@ def chebyshev_columns(
                         total = new[v, s] + wa * old[a, s] + wb * old[b, s]
                         new[v, s] = total + wc * old[c, s] + wd * old[d, s]
                     e += np.uint64(4)
-                for f in range(e, end):
-                    a, wa = heads[f], weights[f]
+                for rest in range(e, end):
+                    a, wa = heads[rest], weights[rest]
                     for s in range(width):
                         new[v, s] += wa * old[a, s]
             old, new = new, old
