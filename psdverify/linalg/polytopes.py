@@ -69,7 +69,7 @@ def is_proved_empty(halfspaces: Floats, box: float) -> bool:
         return False
     used = np.flatnonzero(shares > 0)
     offset, *normal = (
-        sum(Fraction(shares[row]) * Fraction(column[row]) for row in used)
+        Fraction(sum(Fraction(shares[row]) * Fraction(column[row]) for row in used))
         for column in halfspaces.T
     )
-    return bool(offset + Fraction(box) * sum(map(abs, normal)) < 0)
+    return bool(offset + Fraction(box) * sum(abs(entry) for entry in normal) < 0)

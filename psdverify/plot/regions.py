@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -61,9 +63,9 @@ def region(
     ax.set(**{f"{axis}lim": ends for axis, ends in zip("xyz", limits.T, strict=False)})
     if point is not None:
         word, marker = _POINTS[decide_weights(weights).status]
-        label = f"({', '.join(show_number(value, 3) for value in values)}): {word}"
+        label = f"({_short(*values)}): {word}"
         if dimension == 1:
-            label = f"{names[0]} = {show_number(values[0], 3)}: {word}"
+            label = f"{names[0]} = {_short(values[0])}: {word}"
             ax.axvline(marked[0, 0], color=style.BLACK, linewidth=1, label=label)
         else:
             look = {"color": style.BLACK, "markeredgecolor": "white", "markeredgewidth": 0.5}
@@ -99,6 +101,12 @@ def _limits(points: Floats) -> Floats:
     return padded
 
 
+def _short(*numbers: Fraction) -> str:
+    """Decimals if all are short as decimals; else short fractions, or four digits."""
+    decimal = all(10**4 % number.denominator == 0 and abs(number) < 10**4 for number in numbers)
+    return ", ".join(show_number(float(x) if decimal else x, 4) for x in numbers).replace("-", "−")
+
+
 def _symbol(shift: int) -> str:
     return rf"\bar{{w}}_{{{shift}}}"
 
@@ -108,7 +116,7 @@ def _setting(region: Region) -> str:
     parts = ["every length" if length is None else f"$L$ = {length}"]
     if len(held) > 2:
         return f"{parts[0]}, {len(held)} other shifts held fixed"
-    return ", ".join(parts + [f"${_symbol(s)}$ = {show_number(w, 3)}" for s, w in held.items()])
+    return ", ".join(parts + [f"${_symbol(s)}$ = {_short(w)}" for s, w in held.items()])
 
 
 def _distinct(shapes: dict[str, Floats]) -> list[tuple[Floats, dict[str, Any]]]:
@@ -185,12 +193,12 @@ def _draw_solids(
         axis.set_rotate_label(False)
         axis.set_major_locator(MaxNLocator(4))
         axis.set_tick_params(labelsize=style.SMALL_SIZE, pad=2 if axis is ax.zaxis else -1)
-        axis.labelpad = 4 if axis is ax.zaxis else -2
+        axis.labelpad = 3 if axis is ax.zaxis else 1
         axis.pane.set(facecolor="none", edgecolor=style.GREY, linewidth=0.4)
     ax.grid(False)
     ax.set_anchor("S")  # Keeps the legend below it on the page.
     ax.view_init(elev=20, azim=-62)
-    ax.set_box_aspect((1, 1, 0.9), zoom=0.88)
+    ax.set_box_aspect((1, 1, 0.9), zoom=0.8)
 
 
 def _surface(vertices: Floats) -> Any:
@@ -216,15 +224,28 @@ def _edges(vertices: Floats) -> Floats:
 
 
 def _legend_below(ax: Any, title: str, inches: float) -> None:
+    from matplotlib.lines import Line2D
     from matplotlib.transforms import ScaledTranslation
 
     below = ax.transAxes + ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)
     handles, labels = ax.get_legend_handles_labels()
+    blank = Line2D([], [], linestyle="none")
     if not handles:
         centred = {"ha": "center", "va": "top", "fontsize": style.SMALL_SIZE}
         ax.annotate(title, (0.5, 0), xycoords=below, annotation_clip=False, **centred)
         return
+    # A line of text an entry, so that the two columns align; no label is split between them.
+    groups = [
+        [(handle if row == 0 else blank, line) for row, line in enumerate(label.split("\n"))]
+        for handle, label in zip(handles, labels, strict=True)
+    ]
+    splits = ([[*chain(*groups[:k])], [*chain(*groups[k:])]] for k in range(len(groups), 0, -1))
+    columns = [column for column in min(splits, key=lambda two: max(map(len, two))) if column]
+    height = max(map(len, columns))
+    entries = chain(*(column + [(blank, "")] * (height - len(column)) for column in columns))
+    handles, labels = zip(*entries, strict=True)
     place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
-    spacing = {"columnspacing": 1, "handlelength": 1.7, "handletextpad": 0.5, "borderpad": 0}
+    spacing = {"columnspacing": 1, "handlelength": 1.7, "handletextpad": 0.5, "borderpad": 0.1}
     heading = {"title": title, "title_fontsize": style.SMALL_SIZE}
-    style.legend(ax, ncols=min(2, len(labels)), **place, **spacing, **heading)
+    content = {"handles": handles, "labels": labels, "ncols": len(columns)}
+    style.legend(ax, **content, **place, **spacing, **heading)

@@ -18,6 +18,7 @@ from psdverify.proof.fields import show_number, write_number
 from psdverify.proof.symbol_evidence import MAX_SYMBOL_DEGREE
 from psdverify.proof.verdict import Json, html_table
 from psdverify.theory.admissibility import decide_weights
+from psdverify.theory.margins import margin
 from psdverify.theory.numbers import whole_number
 from psdverify.theory.region_conditions import condition_polytopes
 from psdverify.theory.region_tracing import Trace, trace_slice
@@ -83,6 +84,8 @@ class Region:
 
     def weights_at(self, point: Any) -> Weights:
         """All weights at a point: one number for each shift, a mapping, or ``Weights``."""
+        if isinstance(point, Weights) and point.positions not in (None, self.weights.positions):
+            raise ValueError("point has other position weights than the region")
         if isinstance(point, Weights | Mapping):
             given = (point if isinstance(point, Weights) else Weights(None, point)).shifts
             for shift in (given.keys() | self.weights.shifts.keys()) - set(self.shifts):
@@ -153,7 +156,7 @@ class Region:
         if len(self.inner) == 0:
             return rows | {"Region": "empty or a sliver: no point of it is proved PSD"}
         for shift, values in zip(self.shifts, self.inner.T, strict=True):
-            rows[f"Shift {shift}"] = f"from {values.min():.6g} to {values.max():.6g}"
+            rows[f"Shift {shift}"] = f"about {values.min():.6g} to {values.max():.6g}"
         for name, area in self.condition_areas.items():
             if 0 < low < math.inf:
                 rows[CONDITION_NAMES[name]] = f"{area / self.area:.1%} of the region"
@@ -225,6 +228,10 @@ def _traced(
     weights: Weights, axes: list[int], held: list[int], rays: int, prove: bool
 ) -> tuple[Trace, Floats]:
     """The slice in the body's coordinates, and the power of two that each of them stands for."""
+    if len(axes + held) == 1:
+        bound = margin(weights.with_shifts({axes[0]: 1}))
+        if isinstance(bound.value, float):
+            return Trace.interval(float(bound.lower), float(bound.upper)), np.ones(1)
     width = max(axes + held) // math.gcd(*axes, *held)
     if (weights.length or 1) * (width + 10) ** 2 * (rays if axes[1:] else 2) > MAX_REGION_WORK:
         raise ValueError(
@@ -257,10 +264,10 @@ def _embed(
     """The hull's vertices over all the shifts, and its measure. Other axes are free, or 0."""
     outline, measure = hull(points)
     signs = list(product((-math.inf, math.inf), repeat=sum(free)))
-    vertices = np.zeros((len(signs), len(outline), len(traced)))
-    vertices[:, :, traced] = outline * scales
-    vertices[:, :, free] = np.array(signs)[:, None]
-    vertices = vertices.reshape(-1, len(traced))
+    copies = np.zeros((len(signs), len(outline), len(traced)))
+    copies[:, :, traced] = outline * scales
+    copies[:, :, free] = np.array(signs)[:, None]
+    vertices = copies.reshape(-1, len(traced))
     if len(traced) == 2 and len(vertices) == 4 and any(free):
         vertices = vertices[[0, 1, 3, 2] if traced[0] else [0, 2, 3, 1]]
     if measure == 0 or sum(traced) + sum(free) < len(traced):

@@ -1,4 +1,4 @@
-"""The sufficient conditions as polytopes, in floats. Each reads Σₛ cost[i, s]·|w̄ₛ| ≤ 1 for all i."""
+"""The sufficient conditions as polytopes in floats. Each is Σₛ cost[i, s]·|w̄ₛ| ≤ 1 for all i."""
 
 from __future__ import annotations
 

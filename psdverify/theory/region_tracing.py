@@ -30,6 +30,12 @@ class Trace:
         nothing = np.empty((0, dimension))
         return cls(nothing, nothing, -np.eye(1, dimension + 1))
 
+    @classmethod
+    def interval(cls, lower: float, upper: float) -> Trace:
+        """An interval about 0 whose half-length lies between these two."""
+        ends = np.array([[-1.0], [1.0]])
+        return cls(lower * ends, upper * ends, np.column_stack([[upper, upper], ends]))
+
 
 def trace_slice(body: Body, held: Floats, rays: int, is_proved: Callable[[Floats], bool]) -> Trace:
     """The slice whose last coordinates are ``held``. ``is_proved`` decides a point exactly."""

@@ -52,9 +52,7 @@ def repair(weights: Weights, method: Method = "nearest", *, tolerance: Any = 1e-
     for shifts in proposals:
         if _is_proved(repaired := weights.with_shifts(weights.shifts | shifts)):
             return repaired
-    raise ValueError(
-        f"no weights within the tolerance {show_number(allowed)} can be proved PSD: give a larger one"
-    )
+    raise ValueError(f"no weights within {show_number(allowed)} can be proved PSD: raise tolerance")
 
 
 def norm(numbers: Any) -> Fraction:
@@ -69,7 +67,7 @@ def _is_proved(weights: Weights) -> bool:
 
 def _allowance(tolerance: Fraction, size: Fraction) -> Fraction:
     """The tolerance for an answer of this size: relative where absolute would be senseless."""
-    return max(tolerance * min(10 * size, 1), size * _FINEST_TOLERANCE / 10)
+    return max(min(tolerance, tolerance * 10 * size), size * _FINEST_TOLERANCE)
 
 
 def _rescalings(weights: Weights, tolerance: Fraction) -> Iterator[Shifts]:
@@ -114,7 +112,7 @@ def _projections(weights: Weights, tolerance: Fraction) -> Iterator[Shifts]:
     def excess(point: list[Fraction]) -> Fraction:
         moves = [x - a for x, a in zip(point, goal, strict=True)]
         # As a difference of squares, which is exact however far away the goal is.
-        squares = sum(m * m for m in moves) - sum(m * m for m in least)
+        squares = Fraction(sum(m * m for m in moves) - sum(m * m for m in least))
         return squares / (norm(moves) + norm(least) or 1)
 
     decades = [Fraction(10) ** math.floor(split_number(size)[1] * math.log10(2)) for size in sizes]
@@ -130,7 +128,10 @@ def _roundings(
 ) -> Iterator[list[Fraction]]:
     """Points of the grid near ``best``, pulled ever further towards the origin."""
     seen = []
-    for factor in (1, *(inside * (1 - grain * pull / 2) for pull in (1, 2, 3, 5, 8, 16, 40))):
+    for factor in (
+        Fraction(1),
+        *(inside * (1 - grain * pull / 2) for pull in (1, 2, 3, 5, 8, 16, 40)),
+    ):
         point = [round(x * factor / step) * step for x, step in zip(best, steps, strict=True)]
         if factor >= 0 and point not in seen:
             seen.append(point)
@@ -145,6 +146,10 @@ def _project(
     Also a factor that brings it inside, the scale of each weight, and that allowance.
     """
     goal = [weights.shifts[s] for s in moving]
+    if len(moving) == 1:
+        end = Fraction(margin(weights.with_shifts({moving[0]: 1})).lower)
+        size = min(end, abs(goal[0]))
+        return [size if goal[0] > 0 else -size], Fraction(1), [size], _allowance(tolerance, size)
     body, far = body_of(weights, moving), norm(goal)
     # The projection is no longer than the goal, however far the body reaches.
     sizes = [min(unit, far) for unit in body.units]

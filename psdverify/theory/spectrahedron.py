@@ -20,7 +20,7 @@ from psdverify.theory.weights import Weights
 #: No admissible point has a coordinate this large: a 2 × 2 minor would be negative.
 BOX = 9.0
 #: How far short of the boundary a ray may stop, as a share of its length.
-RAY_PRECISION = 1e-10
+RAY_PRECISION = 3e-11
 
 _WHOLE_SPACE_UP_TO = 40
 _MAX_ROUNDS = 300
@@ -48,6 +48,7 @@ class Body(ABC):
 
     units: list[Fraction]
     cut_error: float
+    _resolution = 2 * RAY_PRECISION
 
     @abstractmethod
     def shoot(self, start: Floats, direction: Floats, guess: float = 0) -> tuple[Floats, Floats]:
@@ -74,17 +75,23 @@ class Body(ABC):
     ) -> tuple[Floats, float]:
         """Minimise linear·z + Σ quadraticₛzₛ²/2 over |zₛ| < ``BOX`` with mapping·z in the body.
 
-        Gives z, within ``allowed_gap(z)`` of the optimum of a relaxation, and a factor of at least
-        1 − ``precision`` that brings it inside.
+        Gives z, within ``allowed_gap(z)`` of the optimum of a relaxation, and a factor that brings
+        it inside by a move of at most ``precision``, or as little as floats can resolve.
         """
         count = len(linear)
         box = np.hstack([np.eye(count), -np.eye(count)])[:, :, None, None] / BOX
+        looseness = 1.0
         for _ in range(_MAX_ROUNDS):
             barrier = BlockBarrier([np.tensordot(mapping.T, self.relaxation(), 1), box])
-            path = central_path(barrier, np.zeros(count), linear, quadratic, 0.1)
-            point = next(z for z, weight in path if weight * barrier.order <= allowed_gap(z))
-            if (factor := self.tighten(mapping @ point)) >= 1 - precision:
-                return point, min(factor, 1.0)
+            for point, weight in central_path(barrier, np.zeros(count), linear, quadratic, 0.1):
+                if weight * barrier.order <= looseness * allowed_gap(point):
+                    break
+            shortfall = max(precision / max(float(np.linalg.norm(point)), 1), self._resolution)
+            factor = min(self.tighten(mapping @ point), 1.0)
+            if 1 - factor <= shortfall and looseness == 1:
+                return point, factor
+            # A relaxation that is still far from the body is not worth solving closely.
+            looseness = max((1 - factor) / shortfall / 100, 1)
         raise ArithmeticError("the search over the admissible shift weights did not converge")
 
 
@@ -107,12 +114,14 @@ class BandBody(Body):
         self._diagonal = self._storage[0].copy()
         self._sides = [2 * self._storage[k, :-k] for k in self._offsets]
         self._slack = slack(band.width)
+        self._resolution += 2 * self._slack
         # Two sums of L products, whose terms add up in size to at most 4vᵀDv and vᵀDv.
         self.cut_error = 10 * (band.size + 8) * UNIT_ROUNDOFF
         self._random = np.random.default_rng(0)
         self._noise = self._random.standard_normal(band.size) / math.sqrt(band.size)
         self._vector: Floats = self._noise
         self._factor = np.ones((1, band.size))
+        self._capacity, self._violation = 12 + 2 * len(shifts), math.inf
         self._root = np.sqrt(self._diagonal)
         # The relaxation is the matrix on the span of these rows, which are D-orthonormal.
         self._basis, self._blocks = np.empty((0, band.size)), np.empty((len(shifts), 0, 0))
@@ -181,7 +190,10 @@ class BandBody(Body):
         factor = float(np.abs(edge).max()) / largest
         if size <= _WHOLE_SPACE_UP_TO or factor >= 1:
             return factor
-        kept = violated_first[:, : 12 + 2 * count]
+        # Forgetting vectors keeps the relaxation small, but can cycle: without progress, keep more.
+        self._capacity += 8 * (1 - factor > 0.7 * self._violation)
+        self._violation = min(self._violation, 1 - factor)
+        kept = violated_first[:, : self._capacity]
         self._basis, self._blocks = kept.T @ self._basis, kept.T @ self._blocks @ kept
         # Inverse iteration from as far inside as the point is outside finds all violated modes.
         lower = self._cholesky(edge * max(factor, 0.5))
