@@ -73,8 +73,8 @@ SHIFT_PROFILES: dict[str, Callable[..., Any]] = {
 
 
 def _shifts(count: int) -> range:
-    if whole_number(count, "count") > MAX_SHIFTS:
-        raise ValueError(f"count is {count}, and the limit is {MAX_SHIFTS}")
+    if whole_number(count, "the number of shifts") > MAX_SHIFTS:
+        raise ValueError(f"the number of shifts is {count}, and the limit is {MAX_SHIFTS}")
     return range(1, count + 1)
 
 

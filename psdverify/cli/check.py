@@ -14,8 +14,6 @@ from psdverify.cli.output import JsonFlag, report_verdict
 from psdverify.dispatch import verify
 from psdverify.proof.files import require_distinct
 
-_ALPHABETS = {"dna": "ACGT", "rna": "ACGU", "protein": "ACDEFGHIKLMNPQRSTVWY"}
-
 
 @takes_kernel_options
 def check(
@@ -64,10 +62,9 @@ def check(
         subject = weight.weights_from_options(file, length, positions, shifts, column)
         length = subject.length
         subject = build_kernel(options, subject) if options.given else subject
-    letters = alphabet and _ALPHABETS.get(alphabet.lower(), alphabet)
-    if letters and any(letter in ", " for letter in letters.strip()):
+    if alphabet and any(letter in ", " for letter in alphabet):
         raise ValueError("--alphabet takes the letters alone, such as ACGT")
-    verdict = verify(subject, length=length, alphabet=letters, tolerance=tolerance)
+    verdict = verify(subject, length=length, alphabet=alphabet, tolerance=tolerance)
     if witness is not None and verdict.status == "not_psd":
         if verdict.witness is None:
             raise ValueError(f"not PSD, but too large a witness to write: {verdict.reason}")

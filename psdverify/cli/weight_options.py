@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from psdverify import io, profiles
+from psdverify.theory.coefficients import coefficient_matrix
 from psdverify.theory.weights import Weights
 
 WeightsArgument = Annotated[
@@ -55,15 +56,17 @@ def weights_from_options(
     if file is None and column is not None:
         raise ValueError("--column needs a file")
     weights = Weights() if file is None else io.read_weights(file, column)
-    if positions is not None:
-        if weights.length is not None:
-            raise ValueError(f"{file} already sets the positions: drop --positions")
-        weights = Weights(_read_positions(positions, length), weights.shifts)
     for text in shifts or ():
         stated, added = weights.shifts, Weights(None, _read_shifts(text)).shifts
         if repeated := stated.keys() & added.keys():
             raise ValueError(f"shift {min(repeated)} is given twice")
         weights = weights.with_shifts(stated | added)
+    if positions is not None:
+        if weights.length is not None:
+            raise ValueError(f"{file} already sets the positions: drop --positions")
+        if length is not None:  # Before a long profile is written out.
+            coefficient_matrix(weights.at_length(length)).require_within_limits()
+        weights = Weights(_read_positions(positions, length), weights.shifts)
     return weights.at_length(length)
 
 

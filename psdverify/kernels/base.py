@@ -30,6 +30,11 @@ class Kernel(ABC):
         # ``dataclass`` keeps a class's own repr, and would otherwise print every weight.
         if "__repr__" not in vars(cls):
             cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+        # A user's subclass that computes in its own way must not inherit its parent's proof.
+        computes = vars(cls).keys() & {"__call__", "diag", "pair", "_prepare"}
+        is_foreign = cls.__module__.partition(".")[0] != "psdverify"
+        if is_foreign and computes and "_formula" not in vars(cls):
+            cls._formula = Kernel._formula  # type: ignore[method-assign]
 
     @abstractmethod
     def _prepare(self, inputs: list[Any]) -> Blocks:

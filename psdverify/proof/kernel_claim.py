@@ -63,7 +63,7 @@ def scope(name: str, status: Status, length: int | None, alphabet: Sequence[str]
     if alphabet is not None:
         spelled = "".join(alphabet)
         is_short = len(spelled) == len(alphabet) <= 30 and spelled.isprintable()
-        letters = f" over {spelled}" if is_short else f" over {len(alphabet)} letters"
+        letters = f" over {spelled}" if is_short else f" over an alphabet of {len(alphabet)}"
     return f"this kernel ({name}), on {inputs}{letters}"
 
 

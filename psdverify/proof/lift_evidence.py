@@ -60,7 +60,7 @@ class Lifted:
     def _check_necessary(self, degree: int, evidence: Json) -> WitnessBuilder:
         """Differences of inputs isolate the block of the top order, so it must be PSD."""
         require_keys(evidence, "rule", "matrix", "letters")
-        on_trees = self.name == "ShiftedSubtree" and self.by == "depth"
+        on_trees = self.name == "ShiftedSubtree" and self.by == "depth" and not self.alphabet
         on_strings = self.name in ("Shifted", "WeightedDegree", "ShiftedSubsequence")
         letters = self.alphabet or witnesses.DNA
         require(on_trees or (on_strings and len(letters) > 1), "C is not necessary for this kernel")

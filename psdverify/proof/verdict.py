@@ -10,7 +10,7 @@ from functools import cached_property
 from html import escape
 from typing import Any, Literal, NoReturn
 
-from psdverify.proof.fields import write_number
+from psdverify.proof.fields import show_number, write_number
 from psdverify.proof.files import PathLike, atomic_path
 
 Status = Literal["psd", "not_psd", "undecided"]
@@ -18,16 +18,27 @@ Json = dict[str, Any]
 
 FORMAT = "psdverify-proof"
 VERSION = 1
+_SHOWN_INPUTS = 20
 _HEADLINES = {"psd": "PSD", "not_psd": "Not PSD", "undecided": "Undecided"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Witness:
     """Inputs xᵢ and coefficients cᵢ whose form Σ cᵢ cⱼ k(xᵢ, xⱼ) is ``value``, below zero."""
 
     inputs: Sequence[Any]
     coefficients: Sequence[Any]
     value: Fraction | float
+
+    def __repr__(self) -> str:
+        # Coefficients can be too long for ``str``, and inputs too many to read.
+        coefficients = ", ".join(show_number(c, 17) for c in self.coefficients[:_SHOWN_INPUTS])
+        more = ", ..." if len(self.inputs) > _SHOWN_INPUTS else ""
+        inputs = ", ".join(f"{x!r:.200}" for x in self.inputs[:_SHOWN_INPUTS])
+        value = show_number(self.value)
+        return (
+            f"Witness(inputs=[{inputs}{more}], coefficients=[{coefficients}{more}], value={value})"
+        )
 
     def to_fasta(self, path: PathLike) -> None:
         """Write the strings, each with its coefficient in the header."""

@@ -91,16 +91,22 @@ def _where_it_fails(matrix: CoefficientMatrix, index: int) -> str:
         return f"the shift weights are too large for positions 1 to {index + 1} together"
     first = places[0]
     if len(places) == 1:
-        value = show_number(matrix.entry(first, 0))
+        value = _in_full(matrix.entry(first, 0))
         return f"the weight at position {first + 1} is negative ({value})"
     shift, before, after = index - first, matrix.entry(first, 0), matrix.entry(index, 0)
-    shift_weight = f"the weight {show_number(matrix.ratios[shift])} of shift {shift}"
+    shift_weight = f"the weight {_in_full(matrix.ratios[shift])} of shift {shift}"
     if after == 0:
         return (
             f"the weight drops to 0 at position {index + 1}, which {shift_weight} "
             f"ties to position {first + 1}"
         )
     return (
-        f"{shift_weight} is too large between position {first + 1} (weight {show_number(before)}) "
-        f"and position {index + 1} (weight {show_number(after)})"
+        f"{shift_weight} is too large between position {first + 1} (weight {_in_full(before)}) "
+        f"and position {index + 1} (weight {_in_full(after)})"
     )
+
+
+def _in_full(number: Fraction) -> str:
+    """Rounding could show a weight that is admissible."""
+    is_float = abs(number) < 1e300 and float(number) == number and number.denominator > 1
+    return repr(float(number)) if is_float else show_number(number, 40)

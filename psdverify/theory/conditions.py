@@ -80,6 +80,11 @@ def _by_shares(
         if (limit := bound(weights, shift)) == 0:
             return _not_shown(weights, name, f"the bound for shift {shift} is 0")
         total += 0 if limit == math.inf else abs(weight) / Fraction(limit)
+    if bound is _proved_bound and 1 < total < 1 + Fraction(1, 10**12):
+        # The brackets cannot tell, but with one shift the condition is the verdict itself.
+        if len(weights.active_shifts) == 1 and verify_weights(weights).status == "psd":
+            return _shown(weights, f"{name}: {quantity} is at most 1")
+        return _not_shown(weights, name, f"{quantity} is within 1e-12 of 1")
     if total > 1:
         return _not_shown(weights, name, f"{quantity} is {show_number(total, 15)}, above 1")
     return _shown(weights, f"{name}: {quantity} is {show_number(total)}, at most 1")

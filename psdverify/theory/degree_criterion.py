@@ -56,13 +56,13 @@ def by_spans(weights: Weights, betas: Sequence[Fraction], alphabet: Alphabet) ->
             )
             return replace(
                 by_matrix("span", decision, span=span),
-                reason=f"over {letters} letters M_{span} is not PSD: {decision.reason}",
+                reason=f"for q = {letters}, M_{span} is not PSD: {decision.reason}",
                 witness=partial(_witness, spell, band, decision),
             )
     if constant < 0:
         return Finding(
             "not_psd",
-            f"over {letters} letters the constant term Σ βₙ q⁻ⁿ 1ᵀCₙ1 is negative",
+            f"for q = {letters} the constant term Σ βₙ q⁻ⁿ 1ᵀCₙ1 is negative",
             lambda: {"rule": "constant"},
             lambda: periodic_witness(constant, len(positions), alphabet, degree),
         )
@@ -70,7 +70,7 @@ def by_spans(weights: Weights, betas: Sequence[Fraction], alphabet: Alphabet) ->
         return Finding("undecided", "some M_m is too nearly singular for the work limit")
     return Finding(
         "psd",
-        f"C is not proved PSD, but over {letters} letters the constant term and every M_m are",
+        f"C is not proved PSD, but for q = {letters} the constant term and every M_m are",
         lambda: {"rule": "spans", "matrices": [one.evidence() for one in reversed(decisions)]},
     )
 

@@ -21,6 +21,7 @@ from psdverify.theory.lifted import (
     decide_subtrees,
 )
 
+_NAMED_ALPHABETS = {"dna": "ACGT", "rna": "ACGU", "protein": "ACDEFGHIKLMNPQRSTVWY"}
 _ON_STRINGS = {
     "WeightedDegree": decide_by_orders,
     "ShiftedSubsequence": decide_by_orders,
@@ -29,11 +30,13 @@ _ON_STRINGS = {
 
 
 def read_alphabet(alphabet: Any) -> Alphabet | None:
-    """The distinct letters of a string or of a collection of tokens."""
+    """The distinct letters of a named alphabet, of a string or of a collection of tokens."""
     if alphabet is None:
         return None
     if not isinstance(alphabet, Iterable):
         raise TypeError(f'alphabet must list its letters, such as "ACGT", not {alphabet!r}')
+    if isinstance(alphabet, str):
+        alphabet = _NAMED_ALPHABETS.get(alphabet.strip().lower(), alphabet)
     ordered = sorted(alphabet, key=repr) if isinstance(alphabet, Set) else alphabet
     if not (letters := tuple(dict.fromkeys(ordered))):
         raise ValueError("alphabet is empty")
@@ -42,6 +45,8 @@ def read_alphabet(alphabet: Any) -> Alphabet | None:
 
 def verify_formula(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Verdict:
     """Whether the kernel is PSD on all inputs of this length over this alphabet; None is any."""
+    if formula.name == "ShiftedSubtree":  # Its witnesses bring their own labels.
+        alphabet = None
     finding = _find(formula, length, alphabet)
     length = finding.length or length or (formula.weights.length if formula.weights else None)
     names = _letter_names(finding.alphabet or alphabet)

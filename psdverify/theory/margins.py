@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -21,9 +21,10 @@ from psdverify.theory.weights import Weights, require_weights
 
 #: A float, or a fraction where the number is beyond the range of floats.
 Real = float | Fraction
+_NUMBERS = ("value", "lower", "upper")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Margin:
     """A largest admissible factor, about ``value``, and proved to lie in [lower, upper]."""
 
@@ -40,11 +41,15 @@ class Margin:
 
     def to_json(self) -> Json:
         """The three numbers; those that JSON cannot hold are strings."""
-        return {name: _for_json(getattr(self, name)) for name in ("value", "lower", "upper")}
+        return {name: _for_json(getattr(self, name)) for name in _NUMBERS}
 
     def _rows(self) -> dict[str, str]:
         bracket = f"[{show_number(self.lower, 17)}, {show_number(self.upper, 17)}]"
         return {"Value": show_number(self.value, 12), "Proved bracket": bracket}
+
+    def __repr__(self) -> str:
+        numbers = (f"{name}={show_number(getattr(self, name), 17)}" for name in _NUMBERS)
+        return f"{type(self).__name__}({', '.join(numbers)})"
 
     def __float__(self) -> float:
         return float(self.value)
@@ -61,12 +66,12 @@ class Margin:
         return html_table("Largest factor on the shift weights", self._rows())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ShiftBound(Margin):
     """b^(s): one shift weight is admissible exactly when |w̄ₛ| ≤ b^(s)."""
 
     shift: int
-    weights: Weights = field(repr=False)
+    weights: Weights
 
     @cached_property
     def corollary1(self) -> Real:

@@ -111,6 +111,13 @@ def test_a_refusal_says_where_and_gives_a_short_witness(tmp_path):
     assert len(verdict.witness.inputs) == 3
 
 
+def test_extreme_weights_print():
+    verdict = pv.verify(pv.Weights(["1e4000", "1e-4000"], {1: "1e4000"}))
+    assert "e-8000" in repr(verdict.margin)
+    assert "coefficients=[" in str(verdict.witness)
+    assert "1.00000001 of shift 1" in pv.verify(pv.Weights([1, 1], {1: "1.00000001"})).reason
+
+
 def test_a_verdict_is_not_a_boolean():
     with pytest.raises(TypeError, match="three values"):
         bool(pv.verify(pv.Weights([1])))

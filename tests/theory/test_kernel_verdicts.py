@@ -166,6 +166,20 @@ def test_a_lift_is_proved_by_c_and_its_part_kernel_only():
     assert pv.verify(lift(lambda a, b: -1, "1/2")).status == "undecided"
 
 
+def test_a_named_alphabet_is_not_its_spelling():
+    kernel = kernels.WeightedDegree(2, [1, 1], shifts={1: "1.3"})
+    assert pv.verify(kernel, length=2, alphabet="xyz").status == "psd"
+    assert pv.verify(kernel, length=2, alphabet="dna").status == "not_psd"
+
+
+def test_a_subclass_that_computes_otherwise_inherits_no_proof():
+    class Negated(kernels.Spectrum):
+        def __call__(self, X, Y=None):
+            return -super().__call__(X, Y)
+
+    assert pv.verify(Negated(2)).status == "undecided"
+
+
 def test_what_cannot_be_verified_is_refused():
     with pytest.raises(TypeError, match="symbolic"):
         pv.verify(kernels.Spectrum(1, [sp.Symbol("x")]))

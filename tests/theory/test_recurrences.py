@@ -76,6 +76,8 @@ def test_sufficient_conditions_prove_or_abstain(positions, shifts):
 def test_each_condition_holds_up_to_its_edge():
     assert pv.corollary1(pv.Weights([3, 1], {1: "-1/4"})).status == "psd"
     assert pv.corollary1(pv.Weights([3, 1], {1: "0.26"})).status == "undecided"
+    assert pv.theorem2(pv.Weights([1, 1], {1: 1})).status == "psd"
+    assert pv.theorem2(pv.Weights([1, 1], {1: "1.0000000000000001"})).status == "undecided"
     assert pv.theorem2(pv.Weights([3, 1], {1: "0.57"})).status == "psd"
     assert pv.corollary2(pv.Weights([1, 2, 2], {1: "1/4", 2: "-1/4"})).status == "psd"
     assert pv.corollary2(pv.Weights([2, 1, 2], {1: "1/4"})).status == "undecided"
