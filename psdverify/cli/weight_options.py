@@ -13,6 +13,8 @@ from psdverify import io, profiles
 from psdverify.theory.coefficients import coefficient_matrix
 from psdverify.theory.weights import Weights
 
+_LONG_PROFILE = 10**6
+
 WeightsArgument = Annotated[
     Path | None,
     typer.Argument(help="Weights as TOML or JSON, or a column of position weights."),
@@ -64,7 +66,7 @@ def weights_from_options(
     if positions is not None:
         if weights.length is not None:
             raise ValueError(f"{file} already sets the positions: drop --positions")
-        if length is not None:  # Before a long profile is written out.
+        if length is not None and length > _LONG_PROFILE:  # Before it is written out.
             coefficient_matrix(weights.at_length(length)).require_within_limits()
         weights = Weights(_read_positions(positions, length), weights.shifts)
     return weights.at_length(length)

@@ -29,7 +29,11 @@ def _complaint(formula: Formula, length: int | None, alphabet: Alphabet | None) 
         formula = _forgiving_rounding(formula)
     elif weights and not weights.active_shifts and weights.first_negative_position() is None:
         return None  # A diagonal C, for which SciPy need not load.
-    verdict = verify_formula(formula, length, alphabet)
+    try:
+        verdict = verify_formula(formula, length, alphabet)
+    except ValueError as error:
+        cure = "pass allow_indefinite=True to compute without the check"
+        raise ValueError(f"cannot check that the kernel is PSD, as {error}; {cure}") from None
     if verdict.status != "not_psd":
         return None
     return (
@@ -56,4 +60,6 @@ def _cure(formula: Formula, verdict: Verdict) -> str:
         return f"{margin}Scale the shift weights down, or let psdverify.{how} choose the weights"
     if formula.weights and formula.weights.first_negative_position() is not None:
         return "Use position weights ≥ 0"
-    return "Use a PSD table (psdverify.nearest_psd finds one)"
+    if verdict.build_margin is None:
+        return "Use a PSD table (psdverify.nearest_psd finds one)"
+    return "Scale the shift weights down, to the factor that psdverify.margin gives"

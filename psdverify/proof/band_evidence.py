@@ -46,6 +46,10 @@ def check_band(matrix: Matrix, status: Status, evidence: Json) -> str:
         require_keys(evidence, "kind")
         _check_elimination(matrix)
         return "exact elimination finds no negative pivot"
+    if kind == "dominance":
+        require_keys(evidence, "kind")
+        _check_dominance(matrix)
+        return "it is diagonally dominant, in exact arithmetic"
     require(kind == "factor", f"evidence of kind {kind!r:.40} cannot show that a matrix is PSD")
     _check_factor(matrix, evidence)
     return "it is RRᵀ plus a diagonally dominant matrix, in exact arithmetic"
@@ -72,6 +76,15 @@ def negative_form(matrix: Matrix, vector: dict[int, Fraction]) -> Fraction:
                 form += 2 * value * vector[index + offset] * matrix.entry(index, offset)
     require(form < 0, "the vector's form is not negative")
     return form
+
+
+def _check_dominance(matrix: Matrix) -> None:
+    require(matrix.size * len(matrix.offsets) <= MAX_FACTOR_ENTRIES, "the matrix is too large")
+    for index in range(matrix.size):
+        below = (matrix.entry(index, s) for s in matrix.offsets if index + s < matrix.size)
+        left = (matrix.entry(index - s, s) for s in matrix.offsets if s <= index)
+        others = sum(max(value, -value) for value in (*below, *left))
+        require(matrix.entry(index, 0) >= others, f"row {index + 1} is not dominant")
 
 
 def _check_factor(matrix: Matrix, evidence: Json) -> None:

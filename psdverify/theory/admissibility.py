@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from functools import partial
 
@@ -12,10 +13,12 @@ from psdverify.proof.verdict import Json, Verdict, Witness
 from psdverify.proof.weights_claim import weights_scope
 from psdverify.proof.witnesses import mutation_witness
 from psdverify.theory.coefficients import CoefficientMatrix
-from psdverify.theory.margins import Margin, margin
+from psdverify.theory.margins import Margin, corollary1_bound, margin
 from psdverify.theory.weights import Weights
 
 _MAX_WITNESS_LENGTH = 2**13
+_WIDE = 64
+_MAX_MARGIN_WORK = 10**9
 
 
 def verify_weights(weights: Weights) -> Verdict:
@@ -41,12 +44,26 @@ def decide_weights(weights: Weights, name: str = "C") -> Decision:
 
         return decide_every_length(weights.active_shifts)
     matrix = CoefficientMatrix(weights)
+    if matrix.width > _WIDE and _is_dominant(weights):
+        reason = f"{name} is PSD: it is diagonally dominant"
+        return Decision("psd", reason, partial(dict, kind="dominance"))
     decision = decide(matrix)
     reason = {
         "psd": f"{name} is PSD: {decision.reason}",
         "undecided": f"{name} is not settled: {decision.reason}",
     }.get(decision.status) or _where_it_fails(matrix, decision.failure)
     return Decision(decision.status, reason, decision.evidence, decision.vector, decision.failure)
+
+
+def _is_dominant(weights: Weights) -> bool:
+    """Theorem 2 over Corollary 1, which implies dominance and costs nothing for long shifts."""
+    shifts = weights.active_shifts
+    if sum(map(abs, shifts.values())) > 1 or weights.first_negative_position() is not None:
+        return False
+    bounds = {shift: corollary1_bound(weights, shift) for shift in shifts}
+    if 0 in bounds.values() or math.inf in bounds.values():
+        return False
+    return bool(sum(abs(shifts[shift]) / bound for shift, bound in bounds.items()) <= 1)
 
 
 def stated_weights(weights: Weights) -> Json:
@@ -59,8 +76,13 @@ def stated_weights(weights: Weights) -> Json:
 
 
 def margin_if_any(weights: Weights) -> Margin | None:
-    """The margin, unless there is no shift weight or a position weight is negative."""
+    """The margin, unless it has no meaning or would take far longer than the verdict."""
     if not weights.active_shifts or weights.first_negative_position() is not None:
+        return None
+    if (
+        weights.length
+        and weights.length * (CoefficientMatrix(weights).width + 10) ** 2 > _MAX_MARGIN_WORK
+    ):
         return None
     return margin(weights)
 

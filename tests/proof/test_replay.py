@@ -95,6 +95,7 @@ def test_damage_anywhere_gives_a_value_error_or_a_true_claim(file):
         (pv.Weights([1, 1], {1: 1 - TINY}), {"1": str(1 + TINY)}),
         (pv.Weights([1, 1], {1: "0.9"}), {"1": str(1 + TINY)}),
         (pv.Weights([1, 1], {1: 1 + TINY}), {"1": "1"}),
+        (pv.Weights([1] * 70, {1: "1/4", 66: "1/4"}), {"1": "0.51"}),
         (pv.Weights(None, {1: "1/2"}), {"1": str(Fraction(1, 2) + TINY)}),
         (pv.Weights(None, profiles.shogun(2)), {"1": "1", "2": "1/4"}),
         (pv.Weights(None, {1: "0.6"}), {"1": "1/2"}),

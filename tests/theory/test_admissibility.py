@@ -156,6 +156,12 @@ def test_every_length_agrees_with_the_sampled_symbol(shifts):
         assert form(verdict.witness, partial(equation5, positions=ones, shifts=shifts)) < 0
 
 
+def test_small_weights_on_long_shifts_need_no_factorisation():
+    verdict = pv.verify(pv.Weights(np.ones(20_000), {1: "1/4", 19_000: "-1/4"}))
+    assert str(replayed(verdict)).startswith("PSD")
+    assert verdict.margin is None
+
+
 def test_a_band_past_the_limit_is_refused():
     with pytest.raises(ValueError, match="past the limits"):
-        pv.verify(pv.Weights(np.ones(10**6), {1: 0.1, 5000: 0.1}))
+        pv.verify(pv.Weights(np.ones(10**6), {1: 0.4, 5000: 0.4}))
