@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from psdverify.linalg.band import Floats, split_number
 from psdverify.proof.fields import show_number
@@ -41,8 +42,14 @@ def repair(weights: Weights, method: Method = "nearest", *, tolerance: Any = 1e-
         raise ValueError(f"tolerance must lie between 1e-9 and 0.1, not {tolerance}")
     if _is_proved(weights):
         return weights
-    if method == "positions":
-        return raise_positions(weights, float(allowed))
+    # NumPy's and SciPy's BLAS threads would fight each other over these many small products.
+    with threadpool_limits(1, "blas"):
+        if method == "positions":
+            return raise_positions(weights, float(allowed))
+        return _move_shifts(weights, method, allowed)
+
+
+def _move_shifts(weights: Weights, method: Method, allowed: Fraction) -> Weights:
     if (position := weights.first_negative_position()) is not None:
         raise ValueError(
             f"the weight at position {position} is negative, so no shift weights are PSD: "
