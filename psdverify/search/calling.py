@@ -13,6 +13,8 @@ import numpy as np
 
 from psdverify.kernels.base import Kernel
 
+_KEPT_ARRAYS = 4000
+
 
 def _same(point: Any) -> Any:
     return point
@@ -53,7 +55,17 @@ def _batched(kernel: Any, convert: Callable[[Any], Any], spelled: str, copies: i
 
 def on_arrays(kernel: Any) -> Convention:
     """A function of two NumPy vectors."""
-    return _pairwise(kernel, np.array, "np.array({})")
+    made: dict[int, tuple[Any, Any]] = {}
+
+    def array(point: Any) -> Any:
+        # Reading a long tuple costs more than most kernels do. The kernel may change its copy.
+        if id(point) not in made:
+            if len(made) > _KEPT_ARRAYS:
+                made.clear()
+            made[id(point)] = point, np.array(point)
+        return made[id(point)][1].copy()
+
+    return _pairwise(kernel, array, "np.array({})")
 
 
 def conventions(kernel: Any, points: Sequence[Any]) -> Iterator[Convention]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from fractions import Fraction
+
 import numpy as np
 
 from psdverify.search.forms import Floats, Noise
@@ -53,9 +56,45 @@ def _decimal(values: Floats, single: bool, continuous: bool) -> Noise | None:
         return None
     # Rounding ends in any digit. Multiples of 0.05, or a count plus 0.3, do not.
     endings = set((np.rint(values / step) % 10).tolist())
-    if len(values) >= 12 and (endings <= {0, 5} or (len(endings) <= 3 and values[-1] >= 4)):
+    if len(values) >= 12 and (endings <= {0, 5} or (len(endings) <= 2 and values[-1] >= 4)):
         return None
     return Noise(0.0, step, f"values rounded to a multiple of {step:g}")
+
+
+def hidden_rounding(values: Floats) -> Noise | None:
+    """Traces that outlast later arithmetic, in distinct, positive, sorted values."""
+    if len(values) < 3 or is_counted(values):
+        return None
+    return _common_step(values) or _twins(values)
+
+
+def _common_step(values: Floats) -> Noise | None:
+    """Values that were rounded and then scaled are all multiples of one small step."""
+    denominators = []
+    for share in (values[:: len(values) // 40 + 1] / values[-1]).tolist():
+        nearest = Fraction(share).limit_denominator(10**6)
+        if abs(nearest - share) > 1e-15:
+            return None
+        denominators.append(nearest.denominator)
+    # True ratios, such as Jaccard's, have many small denominators and not one large one.
+    if (steps := math.lcm(*denominators)) < 100 or steps > max(denominators):
+        return None
+    step = float(values[-1]) / steps
+    return Noise(0.0, 2 * step, f"values that are all multiples of {step:.3g}")
+
+
+def _twins(values: Floats) -> Noise | None:
+    """Values that should be equal, and differ by noise, come in tight and well-parted clumps."""
+    gaps = np.diff(values)
+    ordered = np.sort(gaps[gaps > 1e-13 * values[-1]])
+    for index in np.flatnonzero(ordered[1:] > 30 * ordered[:-1])[::-1]:
+        widest = ordered[index]
+        if index >= max(6, len(ordered) / 2) and widest < min(
+            1e-3 * values[-1], 100 * ordered[index - 3]
+        ):
+            clumps = np.split(values, np.flatnonzero(gaps > widest) + 1)
+            return Noise(0.0, float(max(map(np.ptp, clumps))), "values that nearly coincide")
+    return None
 
 
 def is_counted(values: Floats) -> bool:

@@ -36,8 +36,6 @@ class Domain(ABC):
     width: float | None = None
     #: Whether a point that is moved stays in the domain.
     continuous = False
-    #: Below this quantile of k(x, x), a small value may be what is left after a cancellation.
-    typical_quantile = 0.1
 
     @abstractmethod
     def draw(self, rng: Random) -> Any:

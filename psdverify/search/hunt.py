@@ -67,7 +67,7 @@ class Hunt:
         self.largest = 0
         self.tactic = "random"
         self.suspicion: Suspicion | None = None
-        self._examined: set[frozenset[Any]] = set()
+        self._examined: list[frozenset[Any]] = []
 
     def run(self) -> Refutation | None:
         """A confirmed refutation, or None when the budget or the domain is used up."""
@@ -109,9 +109,9 @@ class Hunt:
             request = Request(self._rng, tier.size, turn, self.box.similarity)
             points = self.domain.distinct(tactic(request), tier.size)
             keys = frozenset(map(self.domain.key, points))
-            idle = idle + 1 if keys in self._examined or not keys else 0
+            idle = idle + 1 if not keys or any(map(keys.issubset, self._examined)) else 0
             if not idle:
-                self._examined.add(keys)
+                self._examined.append(keys)
                 self.samples[self.tactic] += 1
                 if found := self._grow(points):
                     return found

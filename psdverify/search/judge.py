@@ -11,7 +11,14 @@ from typing import Any
 import numpy as np
 
 from psdverify.search.blackbox import BlackBox, KernelError, Values
-from psdverify.search.digits import COARSEST, SINGLE, is_accurate, is_counted, rounding
+from psdverify.search.digits import (
+    COARSEST,
+    SINGLE,
+    hidden_rounding,
+    is_accurate,
+    is_counted,
+    rounding,
+)
 from psdverify.search.domain import Domain
 from psdverify.search.forms import (
     Floats,
@@ -30,6 +37,7 @@ DOUBLE = 1e-12
 _SAFETY = 4  # The noise in a value is the sum of several stairs.
 _RANDOM = 1e-6  # Sums on several threads may differ from call to call, but by less than this.
 _LOPSIDED = 1e-3  # Where noise cannot be measured, a smaller asymmetry is taken for it.
+_FIXED_POINT = 2000  # Larger whole floats may be rounded, as in round(1e4 * k).
 _REMEMBERED = 2000
 
 
@@ -55,7 +63,8 @@ class Judge:
         own = sizes.diagonal() if sizes.diagonal().any() else sizes
         own = own[own > 0] if own.any() else np.zeros(1)
         self.median = float(np.median(own))
-        self._typical = float(np.quantile(own, domain.typical_quantile, method="lower"))
+        # A value far below this may be what a cancellation left. Probes can afford a lower bar.
+        self._typical = float(np.quantile(own, 0.1 if domain.continuous else 0.5, method="lower"))
         self._prober = Prober(box, domain, self._typical, self.median)
         self._seen = np.empty(0)
         self._disagreement = self._crowding = 0.0
@@ -77,12 +86,14 @@ class Judge:
         if self._stated is not None:
             found.append(self.level(self._stated, "the stated noise"))
         elif not self._box.exact:
+            distinct, continuous = self._distinct(values), self._domain.continuous
+            traces = hidden_rounding(distinct) if continuous or not is_accurate(distinct) else None
             found += [
                 self.level(_SAFETY * self._prober.level, "values that jump as the inputs move"),
                 self.level(_SAFETY * self._disagreement, "values that should agree and do not"),
                 self.level(self._crowding, "small eigenvalues of both signs"),
                 self.level(_SAFETY * self._box.epsilon, "a short floating-point type"),
-                *filter(None, [rounding(self._distinct(values), self._domain.continuous)]),
+                *filter(None, [rounding(distinct, continuous), traces]),
             ]
         return self._worst(found)
 
@@ -162,8 +173,9 @@ class Judge:
         """Before a slight defect on a discrete domain is believed, look for noise in spectra."""
         if self._domain.continuous or self._box.exact or self._stated is not None:
             return
-        limit = LOUDEST * self._range
-        if is_counted(self._distinct(values)) or worst_direction(values, self.level(limit))[1] > 1:
+        limit, distinct = LOUDEST * self._range, self._distinct(values)
+        small_counts = is_counted(distinct) and distinct.max(initial=0) < _FIXED_POINT
+        if small_counts or worst_direction(values, self.level(limit))[1] > 1:
             return
         found = surveyed_noise(self._box, self._domain, points, self.level(1.0), limit, self._rng)
         self._crowding = max(self._crowding, found)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from typing import Any
 
@@ -20,8 +21,6 @@ _LOOKED_AT = 1000
 
 class Data(Domain):
     """The given points and no others. A witness is made of them."""
-
-    typical_quantile = 0.5
 
     def __init__(self, points: Any) -> None:
         if hasattr(points, "tocsr"):
@@ -121,7 +120,9 @@ class Strategy(Domain):
             drawn.setdefault(Data([point]).describe(point), point)
 
         try:
-            collect()
+            # On its own thread, so that Hypothesis allows it inside another Hypothesis test.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(collect).result()
         except hypothesis.errors.Unsatisfiable:
             raise ValueError(f"the strategy {self.strategy!r:.80} generates nothing") from None
         return Data(list(drawn.values()))

@@ -21,7 +21,7 @@ from psdverify.search.forms import Floats, Noise
 #: The largest error that a crowd can stand for, as a share of the range of the values.
 LOUDEST = 4e-3
 
-_SIZE = 72
+_SIZE, _LEAST_SIZE = 72, 52
 
 
 def surveyed_noise(
@@ -36,7 +36,7 @@ def surveyed_noise(
 
 
 def _samples(box: BlackBox, domain: Domain, witness: list[Any], rng: Random) -> Iterator[list[Any]]:
-    size = min(_SIZE, math.isqrt(box.budget.left // 6))
+    size = _SIZE if box.budget.left > 30_000 else _LEAST_SIZE
     drawn = (domain.draw(rng) for _ in count())
     close = (domain.mutate(rng.choice(witness), rng) for _ in count())
     yield domain.distinct(drawn, size)
@@ -55,6 +55,6 @@ def _crowd(values: Floats, unit: Noise) -> float:
     negative = (spectrum < 0).sum()
     # A defect may have a tail of negative eigenvalues too, but it falls off, and has no mirror.
     flat = (spectrum <= -edge / 8).sum() >= max(3, len(spectrum) / 14)
-    mirrored = (spectrum <= 2 * edge).sum() - negative >= negative / 2
+    mirrored = (spectrum <= 2 * edge).sum() - negative >= 0.7 * negative
     # Independent errors of size σ spread n eigenvalues over ±2σ√n; allow 8σ.
     return 4 * edge / math.sqrt(len(spectrum)) if flat and mirrored else 0.0

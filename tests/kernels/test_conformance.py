@@ -201,9 +201,11 @@ def test_real_sequences(case):
     sequences = load_splice().sequences
     ambiguous = next(x for x in sequences if "N" in x)
     sample = [ambiguous, *sequences[::900]]
-    testing.check_kernel(case.kernel, sample, checks=set(testing.CHECKS) - {"threads"})
+    testing.check_kernel(
+        case.kernel, sample, checks=["symmetry", "diag", "blocks", "batches", "psd"]
+    )
     short = [x[: case.letters] for x in sample[:3]]
-    testing.check_kernel(case.kernel, short, case.oracle, checks=["oracle"])
+    testing.check_kernel(case.kernel, short, case.oracle, checks=["oracle", "pair"])
 
 
 @each(CASES)

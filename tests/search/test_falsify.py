@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.gaussian_process import kernels as gp
 from sklearn.metrics import pairwise
@@ -132,6 +133,12 @@ def test_extreme_floats_from_a_strategy_raise_no_alarm():
         return abs(x) + abs(y) - abs(x - y)
 
     assert quick(brownian, st.floats(-1e6, 1e6)).status == "undecided"
+
+
+@settings(max_examples=1)
+@given(st.integers(3, 9))
+def test_a_strategy_works_inside_a_hypothesis_test(top):
+    assert quick(max, st.integers(0, top)).status == "not_psd"
 
 
 def test_our_kernel_keeps_its_guard():
