@@ -23,8 +23,11 @@ from psdverify.cli.weight_options import (
     WeightsOption,
     weights_from_options,
 )
+from psdverify.proof.files import require_distinct
 
 _QUIET_SECONDS = 1.0
+_INTERRUPTED = 130
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ def gram(
     format = gram_format(output, format)
     if labels is not None and format != "libsvm":
         raise ValueError(f"--labels is for LIBSVM output, and {output} is {format}")
-    _refuse_overwriting(output, [file, against, weights, labels, options.table])
+    for source in (file, against, weights, labels, options.table):
+        require_distinct(source, output)
     rows = _read(file, options.name, column, verbatim)
     columns = rows if against is None else _read(against, options.name, column, verbatim)
     is_profile = (positions or "").partition(":")[0].lower() in profiles.POSITION_PROFILES
@@ -94,7 +98,7 @@ def gram(
     if stated.length and not hasattr(kernel, "positions"):
         raise ValueError(f"--kernel {options.name} has no use for --length or --positions here")
     numbers, classes = _numeric_labels(rows, columns, labels) if format == "libsvm" else (None, {})
-    with _errors_with_headers(rows, columns), _progress_bar() as progress:
+    with _resumable(), _errors_with_headers(rows, columns), _progress_bar() as progress:
         result = scale.stream_gram(
             kernel.normalized() if normalize else kernel,
             rows.inputs,
@@ -121,12 +125,6 @@ def gram(
     return 0
 
 
-def _refuse_overwriting(output: Path, sources: list[Any]) -> None:
-    for source in map(Path, filter(None, sources)):
-        if output.exists() and source.exists() and output.samefile(source):
-            raise ValueError(f"the output would overwrite the input {source}: choose another name")
-
-
 def _read(path: Path, kernel: str, column: str | None, verbatim: bool) -> _Records:
     if (kind := KERNELS[kernel][1]) == "strings":
         which = int(column) if column and column.isdecimal() else column
@@ -149,13 +147,28 @@ def _numeric_labels(
     if labels is None:
         return None, {}
     labels = [label.strip() for label in labels]
-    if all(re.fullmatch(r"[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?", label) for label in labels):
+    if all(map(_NUMBER.fullmatch, labels)):
         return labels, {}
     # The training set's classes come first, so that a test file gets the same numbers.
     trained = sorted(set(columns.labels() or ()) if file is None else ())
     order = dict.fromkeys([*trained, *sorted(set(labels))])
+    if number := next(filter(_NUMBER.fullmatch, order), None):
+        word = next(name for name in order if not _NUMBER.fullmatch(name))
+        raise ValueError(
+            f"the labels mix numbers, such as {number!r}, with {word!r:.40}: remove records whose "
+            "label is missing, or give every class a name"
+        )
     classes = {name: number for number, name in enumerate(order, 1)}
     return [classes[label] for label in labels], classes
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Interrupted. Run the same command again to resume.", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
 
 
 @contextmanager

@@ -147,5 +147,6 @@ def _label(label: Any, number: int) -> bytes:
     except (TypeError, ValueError):
         value = math.nan
     if not math.isfinite(value):
-        raise ValueError(f"label {number} is {label!r:.40}, and LIBSVM takes only numbers")
+        cure = ": write a decimal comma as a point" if "," in str(label) else ""
+        raise ValueError(f"label {number} is {label!r:.40}, and LIBSVM takes only numbers{cure}")
     return repr(value).removesuffix(".0").encode()

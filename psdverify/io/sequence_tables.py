@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from statistics import median
 from typing import NamedTuple
 
-from psdverify.io.tables import Row, read_rows
+from psdverify.io.tables import Row, read_records
 from psdverify.proof.files import PathLike
 from psdverify.theory.numbers import whole_number
 
 _TOP_ROWS = 20  # Titles and the header lie among these.
 _SAMPLED_ROWS = 200
 _SEQUENCE_HEADING = re.compile(
-    r"(\w+[ _.-])?(seq|seqs|sequences?)|dna|rna|(protein|peptide|string|text)s?", re.IGNORECASE
+    r"(# ?)?((\w+[ _.-])?(seq|seqs|sequences?)|dna|rna|(protein|peptide|string|text)s?)",
+    re.IGNORECASE,
 )
-_NAME_HEADING = re.compile(r"(\w+[ _.-])?(id|name)|header|accession", re.IGNORECASE)
-_LABEL_HEADING = re.compile(r"labels?|class|target|y", re.IGNORECASE)
+_NAME_HEADING = re.compile(r"(# ?)?((\w+[ _.-])?(id|name)|header|accession)", re.IGNORECASE)
+_LABEL_HEADING = re.compile(r"(# ?)?(labels?|class|target|y)", re.IGNORECASE)
+_SURE_SEQUENCE = re.compile(r"[ACGTUN]{6}|[A-Z]{20}", re.IGNORECASE)
+_POSSIBLE_SEQUENCE = re.compile(rf"[A-Z]{{6}}|(?i:{_SURE_SEQUENCE.pattern})")
+_MISSING = frozenset({"NA", "na", "nan", "NaN", "NAN", "NULL", "null", "Null", "None", "NONE"})
 _LETTERS = re.compile(r"[A-Za-z*.-]+")
 _LONG_WORD = re.compile(r"[A-Za-z]{20}")
 _BASES = re.compile(r"[ACGTUN-]", re.IGNORECASE)
@@ -36,7 +39,7 @@ class Column(NamedTuple):
 
 def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Column:
     """The column with this heading or number, or else the only one that can hold sequences."""
-    if not (rows := read_rows(path)):
+    if not (rows := read_records(path, verbatim)):
         return Column([], None, None)
     header, index = _locate(path, rows, column)
     if header is None and not verbatim:
@@ -47,15 +50,26 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
         rows = [row for row in rows if row.line > header.line and row.cells != headings]
     width = len(headings) or max(index + 1, len(rows[len(rows) // 2].cells))
     for line, cells in rows:
+        if not verbatim and cells[0].startswith("# "):
+            raise ValueError(
+                f"{path}, line {line} may be a comment or a row: remove the line, or its '# '"
+            )
         if len(cells) > width and any(cells[width:]):
             raise ValueError(
-                f"{path}, line {line} has {len(cells)} cells, not {width}: quote any cell that "
-                "holds the separator, or read whole lines with verbatim=True (--verbatim)"
+                f"{path}, line {line} has {len(cells)} cells, not {width}: give every column a "
+                "heading (in R, row.names=FALSE), quote any cell that holds the separator, or "
+                "read whole lines with verbatim=True (--verbatim)"
             )
     sequences = _cells(rows, index)
     if not all(sequences):
         line = rows[sequences.index("")].line
         raise ValueError(f"{path}, line {line} has no sequence in column {index + 1}: remove it")
+    if not verbatim and not _MISSING.isdisjoint(sequences):
+        row = next(row for row in rows if row.cells[index] in _MISSING)
+        raise ValueError(
+            f"{path}, line {row.line} has {row.cells[index]!r}, which marks a missing value: "
+            "remove the row, or if it is a sequence use verbatim=True (--verbatim)"
+        )
     labels = next(iter(_matching(headings, _LABEL_HEADING.fullmatch)), None)
     first = 0 if 0 not in (index, labels) else None
     names = next(iter(_matching(headings, _NAME_HEADING.fullmatch)), first)
@@ -65,9 +79,9 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
 def _locate(path: PathLike, rows: list[Row], column: str | int | None) -> tuple[Row | None, int]:
     """The header, if a heading gives it away, and the index of the column."""
     if isinstance(column, str):
-        wanted = column.strip().casefold()
+        wanted = column.strip().casefold().lstrip("# ")
         for row in rows[:_TOP_ROWS]:
-            if found := _matching(row.cells, lambda cell: cell.casefold() == wanted):
+            if found := _matching(row.cells, lambda cell: cell.casefold().lstrip("# ") == wanted):
                 return row, _only(path, row, found)
         top = max(rows[:_TOP_ROWS], key=lambda row: sum(map(bool, row.cells)))
         raise ValueError(f"{path} has no column {column!r}; line {top.line} is {top.cells!r:.200}")
@@ -77,7 +91,7 @@ def _locate(path: PathLike, rows: list[Row], column: str | int | None) -> tuple[
         raise ValueError(f"{path} has no column {column}: it has {width}, counted from 1")
     for number, row in enumerate(rows[:_TOP_ROWS]):
         found = _matching(row.cells, _SEQUENCE_HEADING.fullmatch)
-        if not found or len(row.cells) != width or (width > 1 and sum(map(bool, row.cells)) < 2):
+        if not found or len(row.cells) != width or (width > 1 and not any(row.cells[1:])):
             continue
         # "protein" may head the names, and "DNA" may be a value in a column of types.
         below = rows[number + 1 :]
@@ -91,27 +105,35 @@ def _locate(path: PathLike, rows: list[Row], column: str | int | None) -> tuple[
         ):
             break
         is_vague = chosen is None and "seq" not in row.cells[index].lower()
-        if is_vague and len(likely := _candidates(below)) == 1:
-            index = likely[0]
+        if is_vague and index not in (likely := _candidates(below)):
+            rivals = [i for i in likely if not _LABEL_HEADING.fullmatch(row.cells[i])]
+            index = _beyond_doubt(path, below, rivals) if rivals else index
         return row, index
-    if chosen is not None or width == 1:
-        return None, chosen or 0
-    if len(found := _candidates(rows)) != 1:
-        raise ValueError(
-            f"{path}: cannot tell which of its {width} columns holds the sequences: {_NAME_IT}, "
-            "or read whole lines with verbatim=True (--verbatim)"
-        )
-    return None, found[0]
+    if width == 1:
+        return None, 0
+    index = _beyond_doubt(path, rows, _candidates(rows)) if chosen is None else chosen
+    top = rows[0]
+    named = _matching(top.cells, lambda cell: cell.lower().lstrip("# ") in {"id", "label", "class"})
+    is_header = (
+        named and len(top.cells) == width and top.cells[named[0]] not in _cells(rows[1:], named[0])
+    )
+    return top if is_header else None, index
 
 
 def _candidates(rows: list[Row]) -> list[int]:
-    """The columns of letters; among several, those of long strings or else of nucleotides."""
+    """The columns that might hold sequences, even with stray characters."""
     width = len(rows[len(rows) // 2].cells) if rows else 0
-    columns = {index: _sample(rows, index) for index in range(width)}
-    found = [i for i, cells in columns.items() if _mostly(cells, _LETTERS.fullmatch)]
-    lengths = {i: median(map(len, columns[i])) for i in found}
-    long = [i for i in found if lengths[i] >= 20]
-    return long or [i for i in found if lengths[i] >= 4 and _are_bases(columns[i])] or found
+    return [i for i in range(width) if _mostly(_sample(rows, i), _POSSIBLE_SEQUENCE.search)]
+
+
+def _beyond_doubt(path: PathLike, rows: list[Row], found: list[int]) -> int:
+    """The only candidate, if it holds nucleotides or strings too long to be words."""
+    if len(found) != 1 or not _mostly(_sample(rows, found[0]), _SURE_SEQUENCE.search):
+        raise ValueError(
+            f"{path}: cannot tell which column holds the sequences: {_NAME_IT}, "
+            "or read whole lines with verbatim=True (--verbatim)"
+        )
+    return found[0]
 
 
 def _skip_captions(path: PathLike, rows: list[Row], index: int) -> tuple[Row | None, list[Row]]:
@@ -134,13 +156,14 @@ def _skip_captions(path: PathLike, rows: list[Row], index: int) -> tuple[Row | N
 
 def _could_be_sequence(cell: str, sample: list[str]) -> bool:
     """Generous, so that a record with a typo is reported rather than dropped as a title."""
-    if _LONG_WORD.search(cell):
+    if _LONG_WORD.search(cell) or cell in _MISSING:
         return True
     if _are_bases(sample) and sum(map(len, sample)) >= 12:  # "cat" and "tag" prove nothing.
         return _are_bases([cell]) or bool(_AMBIGUOUS_BASES.fullmatch(cell))
     if not _mostly(sample, _LETTERS.fullmatch):
         return bool(cell)
-    return bool(cell) and " " not in cell
+    both = cell + sample[0]
+    return bool(cell) and (" " not in cell or both.isupper() or both.islower())
 
 
 def _stands_out(row: Row, others: list[Row], index: int) -> bool:

@@ -18,8 +18,21 @@ _TABLE_SUFFIXES = {".csv", ".tsv"}
 _HEADER = re.compile(r"\n>(.*)")
 _ANY_HEADER = re.compile(r"^[ \t\ufeff]*>", re.MULTILINE)
 _COMMENT = re.compile(r"\n[ \t]*[;#].*")
-_LABEL = re.compile(r"\blabel\s*=\s*([^\s,;|]+)", re.IGNORECASE)
-_FASTQ = re.compile(r"\s*@.*\n.*\n\+")
+_LABEL = re.compile(
+    r"""\blabel\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*?)(?=[;|]|,?$|,\s|[\s,]+[\[(]?[\w.-]+\s*=))""",
+    re.IGNORECASE,
+)
+_NUMBER_FIRST = re.compile(r"[-+]?[\d.]+(?=\s)")
+_OTHER_FORMAT = re.compile(
+    r"\s*(?:(?P<FASTQ>@.*\n.*\n\+)|(?P<Stockholm># STOCKHOLM)"
+    r"|(?P<Clustal>CLUSTAL\b)|(?P<NEXUS>#NEXUS))"
+)
+_SPACED_LINE = re.compile(r"\n[ \t]*(\S+[ \t]+\S.*)")
+_CAPITALISED_WORD = re.compile(r"\n([A-Z][a-z]{3,19})[ \t]*$", re.MULTILINE)
+# Nucleotides, however they are grouped, or GenBank's blocks of ten in one letter case.
+_GROUPED = re.compile(
+    r"(?i:[ACGTUN\s-]+)|([A-Z*.-]{10}\s+)+[A-Z*.-]{0,10}\s*|([a-z*.-]{10}\s+)+[a-z*.-]{0,10}\s*"
+)
 
 
 @dataclass(frozen=True)
@@ -33,9 +46,7 @@ class Sequences:
     @property
     def labels(self) -> list[str] | None:
         """A table's ``label`` column or each header's ``label=...``; None if no record has one."""
-        labels = self._label_column or [
-            found[1] if (found := _LABEL.search(header)) else "" for header in self.headers
-        ]
+        labels = self._label_column or list(map(_label, self.headers))
         if not any(labels):
             return None
         if not all(labels):
@@ -50,10 +61,29 @@ class Sequences:
         return f"<{len(self.sequences):,} sequences>"
 
 
+def _label(header: str) -> str:
+    if not (found := _LABEL.search(header)):
+        return ""
+    if (label := found[3]) is None:
+        return found[1] or found[2] or ""
+    before = header[: found.start()]
+    for opening, closing in ("[]", "()"):
+        if before.count(opening) > before.count(closing):
+            return label.partition(closing)[0].strip()
+    if number := _NUMBER_FIRST.match(label):
+        return number[0]
+    if len(label.split()) > 1:
+        raise ValueError(
+            f"cannot tell where the label ends in {header!r:.80}: "
+            'put it in quotes, as in label="class A"'
+        )
+    return label.strip()
+
+
 def read_fasta(path: PathLike, *, verbatim: bool = False) -> Sequences:
     """The records of a FASTA file, in upper case unless ``verbatim``.
 
-    Titles before the first record, comments, blank lines and spaces are left out.
+    Titles before the first record, comments, blank lines and spaces between blocks are left out.
     """
     return _parse_fasta(path, read_text(path), verbatim)
 
@@ -69,8 +99,8 @@ def read_sequences(
     """
     text = read_text(path)
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
-    if not verbatim and _FASTQ.match(text):
-        raise ValueError(f"{path} is FASTQ: convert it to FASTA")
+    if not verbatim and (other := _OTHER_FORMAT.match(text)):
+        raise ValueError(f"{path} is {other.lastgroup}: convert it to FASTA")
     if _is_fasta(text, suffix, verbatim):
         if column is not None:
             raise ValueError(f"{path} is FASTA, which has no columns: leave the column out")
@@ -106,8 +136,23 @@ def _parse_fasta(path: PathLike, text: str, verbatim: bool) -> Sequences:
         sequences = ["".join(body.split()) for body in bodies]
     else:
         sequences = _in_upper_case(path, bodies, headers, ignored=whitespace)
+        _refuse_words(path, bodies, headers)
     _refuse_lost_record(path, parts[0], sequences)
     return _not_empty(path, Sequences(sequences, headers))
+
+
+def _refuse_words(path: PathLike, bodies: list[str], headers: list[str]) -> None:
+    """A remark or a subtitle under a header must not pass for part of its sequence."""
+    text = "".join(bodies)
+    spaced = _SPACED_LINE.findall(text) if " " in text or "\t" in text else []
+    for line in spaced + _CAPITALISED_WORD.findall(text):
+        if not _GROUPED.fullmatch(line):
+            index = next(i for i, body in enumerate(bodies) if line in body)
+            raise ValueError(
+                f"{path}, record {index + 1} ({headers[index]!r:.60}) has the line {line!r:.40}, "
+                "which looks like words: remove it, or if it is sequence write it in upper case "
+                "without spaces"
+            )
 
 
 def _refuse_lost_record(path: PathLike, preamble: str, sequences: list[str]) -> None:

@@ -35,16 +35,44 @@ def read_rows(path: PathLike) -> list[Row]:
     return split_rows(path, numbers, lines, separator)
 
 
-def content_lines(path: PathLike) -> tuple[list[int], list[str], str | None]:
+def read_records(path: PathLike, verbatim: bool) -> list[Row]:
+    """``read_rows`` for tables of text, where a row of full width may start with ``#``."""
+    numbers, lines, separator = content_lines(path, keep_comments=True)
+    rows = split_rows(path, numbers, lines, separator)
+    marked = {
+        n for n, line in zip(numbers, lines, strict=True) if "#" in line and _COMMENT.match(line)
+    }
+    if marked and rows:
+        plain = [row for row in rows if row.line not in marked] or rows
+        width = max(len(plain[len(plain) // 2].cells), 1 if verbatim else 2)
+        rows = [
+            row
+            for row in rows
+            if row.line not in marked
+            or (len(row.cells) >= width and (separator, row.cells[0]) != (" ", "#"))
+        ]
+    # R's write.table quotes its headings and row names, and gives the row names no heading.
+    if len(rows) > 1 and lines[0][0] == lines[1][0] == '"':
+        top = rows[0].cells
+        if all(len(cells) == len(top) + 1 and cells[-1] for _, cells in rows[1:]):
+            top.insert(0, "")
+    return rows
+
+
+def content_lines(
+    path: PathLike, keep_comments: bool = False
+) -> tuple[list[int], list[str], str | None]:
     """The numbers and text of the lines that hold something, and the separator if there is one."""
     text = read_text(path)
     lines = text.split("\n")
     declared = _DECLARATION.fullmatch(lines[0])
     numbers = [n for n, line in enumerate(lines, 1) if line.strip()][1 if declared else 0 :]
-    if "#" in text:
-        numbers = [n for n in numbers if not _COMMENT.match(lines[n - 1])]
-    lines = [lines[n - 1] for n in numbers]
-    return numbers, lines, declared[1] if declared else _find_separator(lines)
+    plain = [n for n in numbers if not _COMMENT.match(lines[n - 1])] if "#" in text else numbers
+    numbers = numbers if keep_comments else plain
+    separator = (
+        declared[1] if declared else _find_separator([lines[n - 1] for n in plain or numbers])
+    )
+    return numbers, [lines[n - 1] for n in numbers], separator
 
 
 def split_rows(

@@ -16,6 +16,9 @@ def read_text(path: PathLike) -> str:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             return file.read()
     except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+        raise ValueError(
+            f"{path} is not UTF-8 text: if it is compressed, unpack it (gzip is read if the name "
+            "ends in .gz); otherwise save it as UTF-8"
+        ) from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{path} is not a whole gzip file: {error}") from None

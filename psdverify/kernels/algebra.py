@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
@@ -17,6 +18,11 @@ from psdverify.kernels.inputs import Inputs, record_name
 from psdverify.kernels.parameters import as_floats, like_parameters, nonnegative, read_order
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.numbers import is_symbolic
+
+_SMALLEST = float(np.finfo(float).tiny)  # Floats below it have lost digits.
+# The parameters that can shrink a value without making it 0.
+_SCALES = {"factor", "exponent", "decay", "d1", "d2"}
+_LISTS_OF_SCALES = {"betas", "window"}
 
 
 @dataclass(eq=False)
@@ -109,6 +115,7 @@ class Normalized(_Wrapper):
         inner = self._inner._prepare(inputs)
         diagonal = finite_diagonal(inner, inputs)
         _refuse_negative(inputs, diagonal)
+        _refuse_underflow(self._inner, inputs, diagonal)
         return _Cosines(inner, diagonal)
 
     def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
@@ -123,6 +130,8 @@ class Normalized(_Wrapper):
 
             return between / sqrt(first * second) if first * second != 0 else 0
         _refuse_negative(Inputs([x, y], 1), np.array([first, second], dtype=object))
+        rounded = [value if isinstance(value, float) else 1.0 for value in (first, second)]
+        _refuse_underflow(self._inner, Inputs([x, y], 1), np.array(rounded))
         product = Fraction(first) * Fraction(second)
         square = Fraction(between) ** 2 / product if product else Fraction(0)
         sign = -1 if between < 0 else 1
@@ -224,6 +233,38 @@ def _refuse_negative(inputs: list[Any], diagonal: Any) -> None:
             f"k(x, x) is negative for {record_name(inputs, int(negative.argmax()))}, "
             "so the kernel is not PSD and cannot be normalised: repair its weights first"
         )
+
+
+def _refuse_underflow(kernel: Kernel, inputs: list[Any], diagonal: Floats) -> None:
+    """A diagonal value that only rounds to 0 must not pass for one that is 0."""
+    if not len(small := np.flatnonzero(diagonal < _SMALLEST)):
+        return
+    with np.errstate(over="ignore", invalid="ignore"):
+        blocks = _unscaled(kernel)._prepare(Inputs(inputs[index] for index in small))
+        lost = (diagonal[small] != 0) | (blocks.diag(range(len(small))) != 0)
+    if lost.any():
+        raise ValueError(
+            f"k(x, x) underflows for {record_name(inputs, int(small[lost.argmax()]))}, so it "
+            "cannot be normalised: use larger weights or decays, or smaller exponents"
+        )
+
+
+def _unscaled(kernel: Kernel) -> Kernel:
+    """The kernel with 1 for each positive scale, which is 0 on just the same inputs."""
+    # A random walk's decay must stay small, and its first term has none.
+    if not type(kernel).__module__.startswith("psdverify.") or hasattr(kernel, "series"):
+        return kernel
+    result = copy(kernel)
+    for name, value in kernel.get_params(deep=False).items():
+        if isinstance(value, Kernel):
+            setattr(result, name, _unscaled(value))
+        elif name in _SCALES:
+            setattr(result, name, int(nonnegative(value, name) != 0))
+        elif name in _LISTS_OF_SCALES and value is not None:
+            setattr(result, name, [int(nonnegative(entry, name) != 0) for entry in value])
+        elif name == "allow_indefinite":
+            setattr(result, name, True)
+    return result
 
 
 def _finite(compute: Callable[[], Any]) -> Any:

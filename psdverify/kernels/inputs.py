@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,10 @@ def as_inputs(inputs: Any, name: str) -> list[Any]:
     """A collection of inputs as a list. One bare input is refused, though it may be iterable."""
     if type(inputs) is list:
         return inputs.copy()
+    if isinstance(inputs, Mapping):
+        raise TypeError(f"{name} must be a list of inputs, not a mapping: pass its .values()")
+    if hasattr(inputs, "sequences") and not isinstance(inputs, Iterable):
+        raise TypeError(f"{name} must be a list of inputs: pass its .sequences")
     if _is_one_input(inputs):
         raise TypeError(
             f"{name} must be a list of inputs, not one {type(inputs).__name__}: "
@@ -38,7 +43,15 @@ def as_inputs(inputs: Any, name: str) -> list[Any]:
     if hasattr(inputs, "to_numpy"):  # Iterating over a data frame would give its column names.
         inputs = inputs.to_numpy()
     if isinstance(inputs, np.ndarray) and inputs.dtype.kind in "OSTU":
-        return list((inputs[:, 0] if inputs.shape[1:] == (1,) else inputs).tolist())
+        if inputs.shape[1:] == (1,):
+            return list(inputs[:, 0].tolist())
+        rows = list(inputs.tolist())
+        if inputs.ndim == 2 and any(map(_is_word, chain.from_iterable(rows))):
+            raise ValueError(
+                f"{name} is a table of {inputs.shape[1]} columns: pick the column of sequences, "
+                f"or if each row is a record of tokens pass lists, np.asarray({name}).tolist()"
+            )
+        return rows
     return list(inputs)
 
 
@@ -47,8 +60,13 @@ def is_ordered(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, Mapping | Set)
 
 
+def _is_word(cell: Any) -> bool:
+    is_text = isinstance(cell, str | bytes) or hasattr(cell, "reverse_complement")
+    return is_text and len(cell) > 1
+
+
 def _is_one_input(value: Any) -> bool:
-    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
         return True
     # A NetworkX graph, a Biopython sequence or record, an NLTK tree.
     marks = ("adj", "reverse_complement", "treepositions")

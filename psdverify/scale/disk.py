@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from psdverify.kernels.base import Kernel
 from psdverify.proof.files import PathLike, atomic_path
 from psdverify.scale.fingerprint import fingerprint
 from psdverify.scale.job import Job
-from psdverify.scale.partial import PartialMatrix
+from psdverify.scale.partial import PartialMatrix, claimed
 from psdverify.scale.schedulers import computed_blocks, connected
 
 Progress = Callable[[int, int], object]
@@ -70,7 +70,8 @@ def stream_gram(
                     layout.write(scratch, partial.strips())
     # This job's partial file, and those of abandoned jobs with the same output.
     for leftover in target.parent.glob(f"{glob.escape(target.name)}.{'[0-9a-f]' * 32}.partial"):
-        leftover.unlink(missing_ok=True)
+        with suppress(BlockingIOError, PermissionError), claimed(leftover):
+            leftover.unlink(missing_ok=True)
     return Streamed(job.shape, total, resumed)
 
 
@@ -78,13 +79,14 @@ def stream_gram(
 def _partial_matrix(target: Path, job: Job) -> Iterator[PartialMatrix]:
     identity = fingerprint(job)
     path = target.with_name(f"{target.name}.{identity or uuid4().hex}.partial")
-    partial = PartialMatrix(path, job.shape, len(job.blocks()))
-    try:
-        yield partial
-    finally:
-        partial.close()
-        if identity is None or not partial.done:  # Nothing could resume from it.
-            path.unlink(missing_ok=True)
+    with claimed(path):
+        partial = PartialMatrix(path, job.shape, len(job.blocks()))
+        try:
+            yield partial
+        finally:
+            partial.close()
+            if identity is None or not partial.done:  # Nothing could resume from it.
+                path.unlink(missing_ok=True)
 
 
 def _fill(partial: PartialMatrix, job: Job, client: Any, progress: Progress) -> None:

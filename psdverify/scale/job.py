@@ -51,7 +51,7 @@ class Job:
         columns = rows if self.symmetric else as_inputs(Y, "Y")
         self.shape = len(rows), len(columns)
         self.inputs = Inputs(rows) if self.symmetric else Inputs(rows + columns, len(rows))
-        cost = _checked_cost(self.kernel, self.inputs) if 0 not in self.shape else 1.0
+        cost = check_inputs(self.kernel, self.inputs) if 0 not in self.shape else 1.0
         if block_size is None:
             side = int(math.sqrt(_BLOCK_NANOSECONDS / max(cost, 1.0)))
             block_size = min(max(side, _SMALLEST_BLOCK), _LARGEST_BLOCK)
@@ -93,7 +93,7 @@ def compute_block(kernel: Kernel, down: Piece, across: Piece) -> Floats:
         raise
 
 
-def _checked_cost(kernel: Kernel, inputs: Inputs) -> float:
+def check_inputs(kernel: Kernel, inputs: Inputs) -> float:
     """Raise what the kernel would on the whole input, and give the cost of a value in a block."""
     step = -(-len(inputs) // _LARGEST_BLOCK)
     if step == 1:

@@ -9,7 +9,9 @@ from __future__ import annotations
 import io
 import os
 import shutil
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,26 @@ _MIRROR_ROWS = 64
 _STRIP_VALUES = 2**21
 
 
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Keeps other runs off a partial file. The system lifts the claim if this run is killed."""
+    if sys.platform == "win32":  # There an open file can be neither moved nor deleted.
+        yield
+        return
+    import fcntl
+
+    with path.open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BlockingIOError(
+                f"another run is computing this matrix in {path}: wait for it, or stop it"
+            ) from None
+        except OSError:
+            pass  # Some network file systems have no locks.
+        yield
+
+
 class PartialMatrix:
     """Opens the file, or creates it. One thread may write blocks while another commits them."""
 
@@ -30,13 +52,14 @@ class PartialMatrix:
         self.path, self.shape, self._header = path, shape, header.getvalue()
         self._end = len(self._header) + 8 * shape[0] * shape[1]
         size = self._end + blocks
-        if not path.exists() and size > (free := shutil.disk_usage(path.parent).free):
+        path.touch()
+        if not path.stat().st_size and size > (free := shutil.disk_usage(path.parent).free):
+            path.unlink()
             raise OSError(
                 f"a Gram matrix of {shape[0]:,} by {shape[1]:,} needs {size / 1e9:,.1f} GB, and "
                 f"{free / 1e9:,.1f} GB is free in {path.parent}: write it elsewhere, or use "
                 "psdverify.scale.gram_operator or psdverify.sklearn.Nystroem"
             )
-        path.touch()
         self._values, self._marks = path.open("rb+", buffering=0), path.open("rb+", buffering=0)
         self._values.truncate(size)  # A file that was cut short has lost its marks first.
         self._marks.seek(self._end)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import logging
+import signal
+import threading
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
@@ -80,13 +83,28 @@ def _new_client(scheduler: str) -> Any:
         ) from None
     if scheduler != "processes":
         return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    return Client(
-        n_workers=thread_count(),
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        # Without this the scheduler still opens its HTTP port, on every interface.
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        env={"PSDVERIFY_THREADS": "1"},
-        set_as_default=False,
-    )
+    with _interrupts_ignored():
+        return Client(
+            n_workers=thread_count(),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            # Without this the scheduler still opens its HTTP port, on every interface.
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            env={"PSDVERIFY_THREADS": "1"},
+            silence_logs=logging.ERROR,  # Stopping busy workers is no cause for warnings.
+            set_as_default=False,
+        )
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Workers started meanwhile ignore Ctrl-C for good: this process stops them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import Inputs, as_inputs
+from psdverify.scale.job import check_inputs
 from psdverify.theory.numbers import whole_number
 
 _ROUNDING = 1e-12  # Eigenvalues below this share of the largest are noise.
@@ -32,7 +33,7 @@ class _KernelTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("X is empty: fit needs at least one input")
         # A copy, so that changing the kernel cannot alter a model that is already fitted.
         kernel = deepcopy(self.kernel)
-        kernel._prepare(Inputs(inputs))
+        check_inputs(kernel, Inputs(inputs))
         self.kernel_ = kernel
         return inputs
 

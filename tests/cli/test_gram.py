@@ -138,3 +138,21 @@ def test_an_input_is_never_overwritten(gram, tmp_path):
     before = (tmp_path / "y.csv").read_text()
     assert "overwrite" in gram(f"x.fasta y.csv {WD} -o ./y.csv")[2]
     assert (tmp_path / "y.csv").read_text() == before
+
+
+@pytest.mark.parametrize(("label", "message"), [("NA", "mix numbers"), ("10,5", "decimal comma")])
+def test_targets_never_turn_into_classes(gram, tmp_path, label, message):
+    (tmp_path / "z.csv").write_text(f"sequence;label\nACGT;2.5\nACGA;{label}\n")
+    code, _, err = gram(f"z.csv {WD} -o K.libsvm")
+    assert code == 2
+    assert message in err
+
+
+def test_an_interrupted_run_says_how_to_resume(gram, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("psdverify.scale.schedulers.compute_block", interrupt)
+    code, _, err = gram(f"x.fasta {WD} -o K.npy")
+    assert code == 130
+    assert "again to resume" in err

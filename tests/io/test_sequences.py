@@ -158,3 +158,78 @@ def test_real_files_agree_with_biopython(real_data):
         expected = [(r.description.strip(), str(r.seq).upper()) for r in SeqIO.parse(path, "fasta")]
         records = io.read_sequences(path)
         assert list(zip(records.headers, records.sequences, strict=True)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,oligo,class\ng1,5'-ACGTACGT-3',pos\ng2,5'-ACGTACGA-3',neg\n", "'5' at position 1"),
+        ("gene,cdr3,species\n" + "V1,CASS_GQF,human\nV2,CASSLGQF,human\n" * 2, "--column"),
+        ("protein,window\nKRAS,SIINFEKL\nEGFR,GILGFVFTL\n", "--column"),
+        (">a\nACGT\n>b\nSequence unavailable\n", "record 2 .* words"),
+        (">a\nACGT\n\nNegative set\n>b\nAC\n", "record 1 .* words"),
+        (">a\nACGT\nValidation set\n>b\nAC\n", "words"),
+        (">a\nACGT\nNegatives\n>b\nAC\n", "words"),
+        *((TABLE + f"s,{cell},1\n", "line 6 .* missing") for cell in ("NA", "nan", "NULL")),
+        ("NULL\n" + LINES, "line 1 .* missing"),
+        ("ACGT ACG\nACGTACG\nACGTACC\n", "record 1 .* ' '"),
+        ("SIIN FEKL\n" + PEPTIDES, "record 1 .* ' '"),
+        ("# STOCKHOLM 1.0\na ACGTAC\nb ACGTAA\n\na GGTTAA\nb GGTTAC\n//\n", "Stockholm"),
+        (TABLE + "# checked, twice, today\n", "comment or a row"),
+    ],
+)
+def test_other_text_never_passes_for_a_sequence(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        io.read_sequences(saved(text))
+
+
+def test_blocks_of_ten(saved):
+    path = saved(">a\nMKVLAAGIVE LLLAQWERTY MK\n>b\n  mkvlaagive ll \n")
+    assert io.read_fasta(path).sequences == ["MKVLAAGIVELLLAQWERTYMK", "MKVLAAGIVELL"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,sequence,label\n#1,ACGT,1\n# a note\n#2,ACGA,0\n",
+        "# a note\n#id\tsequence\tlabel\n#1\tACGT\t1\nb\tACGA\t0\n",
+        "#sequence,label\nACGT,1\nACGA,0\n",
+        "id sequence label\n# a note\n#1 ACGT 1\nb ACGA 0\n",
+        '"id" "sequence" "label"\n"1" "a" "ACGT" 1\n"2" "b" "ACGA" 0\n',
+    ],
+)
+@pytest.mark.parametrize("column", [None, "sequence"])
+def test_rows_that_start_with_a_hash_and_tables_from_r(saved, text, column):
+    records = io.read_sequences(saved(text), column)
+    assert (records.sequences, records.labels) == (["ACGT", "ACGA"], ["1", "0"])
+
+
+@pytest.mark.parametrize("column", ["tweet", 1])
+def test_text_may_start_with_a_hash(saved, column):
+    path = saved("tweet,label\n#tag one,1\nthe cat,0\n")
+    assert io.read_sequences(path, column, verbatim=True).sequences == ["#tag one", "the cat"]
+
+
+@pytest.mark.parametrize(
+    ("header", "label"),
+    [
+        ('label="not bound" x', "not bound"),
+        ("[label=pos] [organism=yeast]", "pos"),
+        ("[label=class A] x", "class A"),
+        ("label=pos fold=2", "pos"),
+        ("label=-1 chr2", "-1"),
+        ("label=10,5;x", "10,5"),
+    ],
+)
+def test_a_label_is_read_whole(saved, header, label):
+    assert io.read_fasta(saved(f">a {header}\nAC\n")).labels == [label]
+
+
+def test_a_label_without_a_clear_end_is_refused(saved):
+    with pytest.raises(ValueError, match="quotes"):
+        _ = io.read_fasta(saved(">a label=class A\nAC\n")).labels
+
+
+def test_a_compressed_file_under_another_name(saved, tmp_path):
+    with pytest.raises(ValueError, match="unpack"):
+        io.read_sequences(saved(FASTA, "x.gz").rename(tmp_path / "x.fa"))

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 import psdverify as pv
-from psdverify.kernels import LocalityImproved, Shifted, Spectrum, Sum, WeightedDegree
+from psdverify.kernels import LocalityImproved, Shifted, Spectrum, Subsequence, Sum, WeightedDegree
 
 X = ["ACGTAC", "ACGTTC", "TTGTAA", "CGTACG"]
 A, B = WeightedDegree(3, shifts={1: "1/4"}), Spectrum(2)
@@ -128,3 +128,21 @@ def test_repr_is_short():
     kernel = 2 * WeightedDegree(8, positions=np.ones(10_000))
     shown = "WeightedDegree(degree=8, positions=[1.0, 1.0, 1.0, 1.0, 1.0, 1.0, ...])"
     assert repr(kernel) == f"Scaled(kernel={shown}, factor=2)"
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        Subsequence(20, 1e-9),
+        Subsequence(85, 0.01),
+        LocalityImproved([0.01, 0.01], 20, 12, align="left"),
+        (1e-200 * B) ** 2,
+        1e-320 * B,
+    ],
+)
+def test_underflow_does_not_pass_for_a_zero_diagonal(kernel):
+    kernel, x = kernel.normalized(), "ACGT" * 30
+    for call in (lambda: kernel(["A", x]), lambda: kernel.pair(x, x)):
+        with pytest.raises(ValueError, match="underflows"):
+            call()
+    assert kernel(["A"]).tolist() == [[0]]

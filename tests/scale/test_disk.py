@@ -126,3 +126,17 @@ def test_mistakes_are_refused_before_any_file_exists(tmp_path, kernel, strings, 
     with pytest.raises(OSError, match="is free in"):
         scale.stream_gram(kernel, strings, path=path)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs flock")
+def test_runs_at_the_same_time_leave_each_other_alone(tmp_path, kernel, strings):
+    path = tmp_path / "K.npy"
+
+    def meanwhile(done, total):
+        if done == 2:
+            with pytest.raises(OSError, match="another run"):
+                scale.stream_gram(kernel, strings, path=path, block_size=16)
+            scale.stream_gram(kernel, strings[:3], path=path)
+
+    scale.stream_gram(kernel, strings, path=path, block_size=16, progress=meanwhile)
+    assert np.array_equal(np.load(path), kernel(strings))

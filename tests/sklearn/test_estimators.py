@@ -151,3 +151,13 @@ def test_scores_of_an_independent_implementation(real_data, file, name, expected
     records = io.read_fasta(real_data / file)
     score = mean_score(scored_kernels()[name], records.sequences, records.labels)
     assert score == pytest.approx(expected, abs=1e-4)
+
+
+def test_fit_does_not_build_the_features_of_every_input(monkeypatch):
+    kernel = pv.kernels.Subsequence(2, 0.5)
+    sizes, prepare = [], type(kernel)._prepare
+    monkeypatch.setattr(
+        type(kernel), "_prepare", lambda k, X: sizes.append(len(X)) or prepare(k, X)
+    )
+    Gram(kernel).fit(["ACGT"] * 10_000)
+    assert 0 < max(sizes) <= 2000
