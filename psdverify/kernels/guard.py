@@ -56,8 +56,9 @@ def _cure(formula: Formula, verdict: Verdict) -> str:
         confine = "" if formula.parameters["confined"] else "confined=True and "
         return f"{margin}Use {confine}a shift weight that verify() proves"
     if verdict.margin is not None:
-        how = "repair" if verdict.margin.upper > 0 else "repair, told to raise the positions,"
-        return f"{margin}Scale the shift weights down, or let psdverify.{how} choose the weights"
+        if verdict.margin.upper == 0:
+            return f'{margin}Raise the position weights with psdverify.repair(weights, "positions")'
+        return f"{margin}Scale the shift weights down, use psdverify.repair(weights)"
     if formula.weights and formula.weights.first_negative_position() is not None:
         return "Use position weights ≥ 0"
     if verdict.build_margin is None:

@@ -33,7 +33,7 @@ def counterexample(largest_q: int = 8, ax: Any = None) -> Any:
     ax.plot(sizes, true, "o-", label="the kernel fails above", **line)
     style.count_along(ax.xaxis)
     style.finish(ax, "$q$", r"shift weight $\bar w$")
-    style.legend(ax, loc="upper right")
+    style.legend(ax, loc="upper right", frameon=True, framealpha=0.9, edgecolor="none")
     bar = style.colour_bar(ax, image, r"determinant$\,/\,(6q+1)^2$")
     bar.ax.set_ylim(values.min(), values.max())
     return ax

@@ -12,7 +12,7 @@ from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.coefficients import coefficient_matrix
 from psdverify.theory.weights import Weights, require_weights
 
-MAX_IMAGE_LENGTH = 2000
+MAX_IMAGE_LENGTH = 400  # Past this, a diagonal is thinner than a pixel.
 
 
 def weights(weights: Weights, ax: Any = None) -> Any:
@@ -41,6 +41,7 @@ def weights(weights: Weights, ax: Any = None) -> Any:
 def pivots(weights: Weights, ax: Any = None) -> Any:
     """The pivots along each chain, over the position weights. C fails where one falls below 0."""
     chains = coefficient_matrix(weights).relative_pivots()
+    refuted = decide_weights(weights).status == "not_psd"
     ax = style.axes(ax)
     ax.axhline(0, color=style.GREY, linewidth=0.5)
     looks = zip(cycle(style.PALETTE), cycle("os^Dv"), strict=False)
@@ -48,7 +49,7 @@ def pivots(weights: Weights, ax: Any = None) -> Any:
         size = 2.5 if len(places) <= 60 else 0
         line = {"color": colour, "marker": marker, "markersize": size, "linewidth": 1}
         ax.plot(places, values, label=f"$a = {a}$", **line)
-        if not values[-1] > 0:
+        if refuted and not values[-1] > 0:
             ax.plot(places[-1], values[-1], "x", color=style.BLACK)
         if values[-1] < -3:
             ax.set_yscale("symlog", linthresh=1, linscale=2)
@@ -75,7 +76,7 @@ def coefficients(weights: Weights, ax: Any = None, *, by_chain: bool = False) ->
     for border in accumulate(chain.size for chain in chains[:-1]):
         ax.axhline(border - 0.5, color=style.GREY, linewidth=0.5)
         ax.axvline(border - 0.5, color=style.GREY, linewidth=0.5)
-    ticks = np.arange(0, matrix.size, -(-matrix.size // 12))
+    ticks = np.arange(0, matrix.size, -(-matrix.size // (12 if matrix.size < 25 else 6)))
     ax.set_xticks(ticks, order[ticks])
     ax.set_yticks(ticks, order[ticks])
     style.finish(ax, "position $j$", "position $i$")

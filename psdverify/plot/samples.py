@@ -11,7 +11,10 @@ from psdverify.plot import style
 
 
 def spectrum(gram: ArrayLike, ax: Any = None) -> Any:
-    """The sizes of the eigenvalues, by sign, beside n·ε·λmax: the level that rounding can reach."""
+    """The sizes of the eigenvalues, by sign, beside n·ε·λmax: the solver's rounding error.
+
+    The plot cannot tell the sign of an eigenvalue below that level; ``verify`` can.
+    """
     matrix = np.asarray(gram)
     precision = np.finfo(matrix.dtype if matrix.dtype.kind == "f" else float).eps
     matrix = matrix.astype(float)
@@ -30,7 +33,14 @@ def spectrum(gram: ArrayLike, ax: Any = None) -> Any:
     ]:
         ax.semilogy(ranks[chosen], sizes[chosen], marker, color=colour, markersize=2.5, label=name)
     floor = min(sizes.min(), noise / 100) / 3
-    ax.axhspan(floor, noise, color=style.LIGHT_GREY, alpha=0.6, linewidth=0, label="rounding")
+    ax.axhspan(
+        floor,
+        noise,
+        color=style.LIGHT_GREY,
+        alpha=0.6,
+        linewidth=0,
+        label=r"$n\,\varepsilon\,\lambda_{\max}$",
+    )
     ax.set_ylim(floor, 10 * max(sizes.max(), scale))
     style.count_along(ax.xaxis)
     style.finish(ax, "rank", r"eigenvalue $|\lambda|$")

@@ -25,11 +25,15 @@ def bounds(results: Iterable[ShiftBound] | Mapping[Any, ShiftBound], ax: Any = N
     exact, paper = np.array([(one.value, one.corollary1) for one in listed], dtype=float).T
     lines = [(exact, "$b^{(s)}$", style.BLUE, "o"), (paper, "Corollary 1", style.ORANGE, "s")]
     ax = style.axes(ax)
+    if unbounded := [str(place) for place, b in zip(places, exact, strict=True) if b == np.inf]:
+        note = f"no bound at {', '.join(unbounded[:4])}{', …' if len(unbounded) > 4 else ''}"
+        where = {"transform": ax.transAxes, "ha": "right", "va": "bottom", "parse_math": False}
+        ax.text(0.98, 0.02, note, fontsize=style.SMALL_SIZE, color=style.GREY, **where)
     if any(isinstance(place, str) for place in places):
         rows = np.arange(len(places))
         ax.hlines(rows, paper, exact, color=style.LIGHT_GREY, zorder=1)
         for (values, name, colour, marker), size in zip(lines, (7, 3.5), strict=True):
-            ax.plot(values, rows, marker, color=colour, markersize=size, label=name)
+            ax.plot(values, rows, marker, color=colour, markersize=size, label=name, clip_on=False)
         ax.set_yticks(rows, [str(place) for place in places], parse_math=False)
         ax.set(xlim=(0, 1.08 * ax.get_xlim()[1]), ylim=(len(rows) - 0.5, -0.5))
         style.finish(ax, r"largest shift weight $\bar w_s$")

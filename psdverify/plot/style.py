@@ -57,7 +57,7 @@ def legend_above(ax: Any) -> Any:
 
 def count_along(axis: Any) -> None:
     """Ticks at whole numbers only."""
-    axis.get_major_locator().set_params(integer=True, steps=[1, 2, 5, 10])
+    axis.get_major_locator().set_params(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
 
 
 def colour_bar(ax: Any, image: Any, label: str) -> Any:

@@ -59,6 +59,8 @@ class Margin:
             return "unlimited: no shift weight reaches C"
         if self.upper == 0:
             return "0: a position of weight 0 allows no factor on these shift weights"
+        if self.lower < 1 <= self.upper:
+            return "1 to within rounding: the shift weights are at the edge of the admissible set"
         safe = show_number(self.safe_factor())
         return f"the shift weights are admissible up to {safe} times their size"
 

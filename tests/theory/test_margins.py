@@ -74,6 +74,10 @@ def test_every_fraction_of_the_margin_is_psd(positions, shifts, fraction):
         assert pv.margin(weights).value == pytest.approx(1 / fraction, rel=1e-8)
 
 
+def test_a_margin_of_one_is_not_rounded_below_one():
+    assert "Margin: 1 to within rounding" in str(pv.verify(pv.Weights([1, 1], {1: 1})))
+
+
 def test_no_margin_with_a_negative_position_or_past_one():
     with pytest.raises(ValueError, match="position 2 is negative"):
         pv.shift_bound([1, -1])
