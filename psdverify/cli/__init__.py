@@ -26,9 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     app = typer.Typer(callback=_overview, add_completion=False, pretty_exceptions_enable=False)
-    for name in [arguments[0]] if arguments[0] in _COMMANDS else _COMMANDS:
-        app.command(name)(getattr(import_module(f"psdverify.cli.{name}"), name))
     try:
+        for name in [arguments[0]] if arguments[0] in _COMMANDS else _COMMANDS:
+            app.command(name)(getattr(import_module(f"psdverify.cli.{name}"), name))
         return int(app(arguments, prog_name="psdverify", standalone_mode=False) or 0)
     except (ValueError, TypeError, OSError, MemoryError, typer.TyperException) as error:
         text = error.format_message() if isinstance(error, typer.TyperException) else str(error)

@@ -23,6 +23,7 @@ from psdverify.cli.weight_options import (
     WeightsOption,
     weights_from_options,
 )
+from psdverify.dispatch import verify
 from psdverify.proof.files import require_distinct
 
 _QUIET_SECONDS = 1.0
@@ -88,6 +89,9 @@ def gram(
         raise ValueError(f"--labels is for LIBSVM output, and {output} is {format}")
     for source in (file, against, weights, labels, options.table):
         require_distinct(source, output)
+    if KERNELS[options.name][1] == "graphs":
+        for source in filter(None, (file, against)):
+            _spare_graph_files(source, output)
     rows = _read(file, options.name, column, verbatim)
     columns = rows if against is None else _read(against, options.name, column, verbatim)
     is_profile = (positions or "").partition(":")[0].lower() in profiles.POSITION_PROFILES
@@ -121,8 +125,32 @@ def gram(
         text += f" Labels: {', '.join(f'{name} is {n}' for name, n in classes.items())}."
     elif format == "libsvm" and numbers is None:
         text += " Every label is 0: give them with --labels."
+    if stated.active_shifts or options.shift_weight or options.table:
+        facts["verdict"] = _status(kernel, rows.inputs + columns.inputs, options.name)
+        if facts["verdict"] != "psd":
+            text += " The kernel is not proved PSD: test this matrix with psdverify check."
     emit(as_json, facts, text)
     return 0
+
+
+def _spare_graph_files(source: Path, output: Path) -> None:
+    """A set of graphs is read from several files of one folder."""
+    if output.suffix.lower() in (".txt", ".graphml", ".xml", ".gz") and output.exists():
+        for sibling in (source if source.is_dir() else source.parent).glob("*"):
+            require_distinct(sibling, output)
+
+
+def _status(kernel: Any, inputs: list[Any], name: str) -> str:
+    """The verdict for these inputs. A call refuses only what is refuted, not what is open."""
+    if getattr(kernel, "allow_indefinite", False):
+        return "unchecked"
+    if KERNELS[name][1] != "strings":
+        return verify(kernel).status
+    from psdverify.kernels.letters import encode
+
+    strings = encode(inputs)
+    length = None if getattr(kernel, "positions", None) is not None else strings.longest or None
+    return verify(kernel, length=length, alphabet=strings.alphabet or None).status
 
 
 def _read(path: Path, kernel: str, column: str | None, verbatim: bool) -> _Records:

@@ -156,3 +156,19 @@ def test_an_interrupted_run_says_how_to_resume(gram, monkeypatch):
     code, _, err = gram(f"x.fasta {WD} -o K.npy")
     assert code == 130
     assert "again to resume" in err
+
+
+def test_an_open_verdict_is_reported(run, tmp_path):
+    (trees := tmp_path / "trees.ptb").write_text("(a b)\n(c (a b))\n")
+    command = "gram", trees, "--kernel=shifted-subtree", "--by=preorder", "-o", tmp_path / "K.npy"
+    assert "not proved PSD" in run(*command, "--shift", "1=2")[1]
+    assert "not proved PSD" not in run(*command, "--shift", "1=1/4")[1]
+
+
+def test_the_output_spares_every_file_of_a_graph_set(run, tmp_path):
+    (edges := tmp_path / "G_A.txt").write_text("1, 2\n2, 1\n")
+    (tmp_path / "G_graph_indicator.txt").write_text("1\n1\n")
+    arguments = "--kernel=random-walk", "--decay=0.1", "--format=csv", "-o"
+    assert run("gram", tmp_path, *arguments, tmp_path / "K.txt")[0] == 0
+    assert run("gram", tmp_path, *arguments, edges)[0] == 2
+    assert edges.read_text() == "1, 2\n2, 1\n"
