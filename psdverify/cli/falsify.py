@@ -17,37 +17,20 @@ from typer import Argument, Option
 from psdverify.cli.output import JsonFlag, report_verdict
 from psdverify.proof.files import require_distinct
 
-_WHERE = "Domain (give one)"
+
+def _where(text: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, metavar=metavar, help=text, rich_help_panel="Domain (give one)")
 
 
 def falsify(
     kernel: Annotated[str, Argument(help="module:function or file.py:function. It is run.")],
-    strings: Annotated[
-        str | None, Option(metavar="ALPHABET", help="Strings.", rich_help_panel=_WHERE)
-    ] = None,
-    vectors: Annotated[
-        int | None, Option(metavar="DIM", help="Real vectors.", rich_help_panel=_WHERE)
-    ] = None,
-    series: Annotated[
-        bool, Option("--series", help="Real series of any length.", rich_help_panel=_WHERE)
-    ] = False,
-    sets: Annotated[
-        int | None, Option(metavar="N", help="Subsets of 0..N-1.", rich_help_panel=_WHERE)
-    ] = None,
-    trees: Annotated[
-        str | None, Option(metavar="LABELS", help="Bracketed trees.", rich_help_panel=_WHERE)
-    ] = None,
-    graphs: Annotated[
-        bool, Option("--graphs", help="NetworkX graphs.", rich_help_panel=_WHERE)
-    ] = False,
-    domain: Annotated[
-        str | None,
-        Option(
-            metavar="MODULE:NAME",
-            help="A domain, a list of inputs or a Hypothesis strategy.",
-            rich_help_panel=_WHERE,
-        ),
-    ] = None,
+    strings: Annotated[str | None, _where("Strings.", metavar="ALPHABET")] = None,
+    vectors: Annotated[int | None, _where("Real vectors.", metavar="DIM")] = None,
+    series: Annotated[bool, _where("Real series of varying length.", "--series")] = False,
+    sets: Annotated[int | None, _where("Subsets of 0..N-1.", metavar="N")] = None,
+    trees: Annotated[str | None, _where("Bracketed trees.", metavar="LETTERS")] = None,
+    graphs: Annotated[bool, _where("NetworkX graphs.", "--graphs")] = False,
+    domain: Annotated[str | None, _where("module:name of a domain, list or strategy.")] = None,
     min_size: Annotated[int | None, Option(help="The least length or size.")] = None,
     max_size: Annotated[int | None, Option(help="The greatest length or size.")] = None,
     low: Annotated[float | None, Option(help="The least number in a vector or series.")] = None,

@@ -142,7 +142,8 @@ class Hunt:
         if lopsided := judge.asymmetry(points, values):
             return lopsided
         if _is_definite(floats, judge.level(DOUBLE)):
-            return self._exact_defect(points, values) if self.box.exact else None
+            exact = self.box.exact and not self._stated
+            return self._exact_defect(points, values) if exact else None
         for _ in range(2):  # Noise that the first candidate reveals may leave room for a second.
             noise = judge.noise(floats)
             if not (rows := few_rows(floats, noise)):

@@ -101,6 +101,11 @@ class Strategy(Domain):
         return self.prepared(rng.getrandbits(32)).draw(rng)
 
     def prepared(self, seed: int) -> Domain:
+        # On its own thread, so that Hypothesis allows it inside another Hypothesis test.
+        with ThreadPoolExecutor(1) as thread:
+            return Data(thread.submit(self._examples, seed).result())
+
+    def _examples(self, seed: int) -> list[Any]:
         import hypothesis
 
         drawn: dict[str, Any] = {}
@@ -120,12 +125,10 @@ class Strategy(Domain):
             drawn.setdefault(Data([point]).describe(point), point)
 
         try:
-            # On its own thread, so that Hypothesis allows it inside another Hypothesis test.
-            with ThreadPoolExecutor(1) as thread:
-                thread.submit(collect).result()
+            collect()
         except hypothesis.errors.Unsatisfiable:
             raise ValueError(f"the strategy {self.strategy!r:.80} generates nothing") from None
-        return Data(list(drawn.values()))
+        return list(drawn.values())
 
 
 def as_domain(domain: Any) -> Domain:
