@@ -7,10 +7,11 @@ import gzip
 import os
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
 from psdverify.io.tables import Row, read_rows
 from psdverify.proof.files import PathLike
@@ -19,6 +20,8 @@ _TU_FILE = re.compile(
     r"(.+)_(A|graph_indicator|(?:graph|node|edge)_(?:labels|attributes))\.txt(?:\.gz)?", re.I
 )
 _GRAPHML_FILE = re.compile(r".*\.(graphml|xml)(\.gz)?", re.I)
+_BOOLEANS = {"true": "true", "1": "true", "false": "false", "0": "false"}
+_IN_GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
 _GRAPHML_ROOT = b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
 
 
@@ -57,22 +60,57 @@ def _read_graphml(path: Path) -> list[Any]:
     try:
         data = path.read_bytes()
         data = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+        root = fromstring(data.replace(b"<graphml>", _GRAPHML_ROOT, 1))
+        for element in root.findall(_IN_GRAPHML + "graph"):
+            _make_plain(element)
         # ``read_graphml`` would drop every graph but the first.
-        graphs = list(nx.GraphMLReader()(string=data.replace(b"<graphml>", _GRAPHML_ROOT, 1)))
+        reader = nx.GraphMLReader(force_multigraph=True)
+        graphs = list(reader(string=tostring(root)))
+        keys, defaults = reader.find_graphml_keys(root)
     except (ParseError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(
             f"{path} is neither GraphML ({error}) nor named like a TU file, NAME_A.txt"
         ) from None
-    except (nx.NetworkXError, LookupError, ValueError) as error:
+    except (nx.NetworkXError, LookupError, ValueError, TypeError, AttributeError) as error:
         raise ValueError(f"{path} is not valid GraphML: {error}") from None
     if not graphs:
         raise ValueError(f"{path} holds no <graph> in the GraphML namespace")
-    for graph in graphs:  # NetworkX records a key's default, but does not apply it.
-        for kind, items in (("node", graph.nodes), ("edge", graph.edges)):
-            defaults = graph.graph.pop(f"{kind}_default", {})
-            for *_, attributes in items(data=True):
-                attributes.update(defaults | attributes)
+    for place, graph in enumerate(graphs):
+        del graph.graph["node_default"], graph.graph["edge_default"]  # Recorded, but not applied.
+        whole = [(graph.graph,)]
+        parts = {"graph": whole, "node": graph.nodes(data=True), "edge": graph.edges(data=True)}
+        for key, default in defaults.items():
+            for kind, items in parts.items():
+                for *_, attributes in items if keys[key]["for"] in (kind, "all", None) else ():
+                    attributes.setdefault(keys[key]["name"], default)
+        if not any(number for *_, number in graph.edges(keys=True)):
+            graphs[place] = (nx.DiGraph if graph.is_directed() else nx.Graph)(graph)
     return graphs
+
+
+def _make_plain(graph: Element) -> None:
+    """Respell or refuse what NetworkX would misread in silence."""
+    if graph.find(f".//{_IN_GRAPHML}graph") is not None:
+        raise ValueError("a nested <graph> is not supported, so flatten or ungroup it")
+    if graph.get("edgedefault", "directed") not in ("directed", "undirected"):
+        raise ValueError('edgedefault must be "directed" or "undirected"')
+    nodes: set[str] = set()
+    for node in graph.findall(_IN_GRAPHML + "node"):
+        if (name := node.get("id")) is None or name in nodes:
+            raise ValueError(f"<node> number {len(nodes) + 1} needs an id of its own")
+        nodes.add(name)
+    parallel: Counter[Any] = Counter()
+    for place, edge in enumerate(graph.findall(_IN_GRAPHML + "edge"), 1):
+        if not nodes.issuperset(ends := (edge.get("source"), edge.get("target"))):
+            raise ValueError(f"<edge> number {place} must join two ids of nodes, not {ends!r:.60}")
+        if (directed := edge.get("directed")) is not None:
+            if directed not in _BOOLEANS:
+                raise ValueError(f'<edge> number {place} must have directed="true" or "false"')
+            edge.set("directed", _BOOLEANS[directed])
+        # NetworkX merges parallel edges whose ids it takes for equal, so they are counted instead.
+        pair = ends if graph.get("edgedefault") == "directed" else frozenset(ends)
+        edge.set("id", str(parallel[pair]))
+        parallel[pair] += 1
 
 
 def _read_tu(folder: Path, name: str) -> list[Any]:
@@ -89,18 +127,29 @@ def _read_tu(folder: Path, name: str) -> list[Any]:
     owners = [owner for _, (owner,) in _numbers(files["graph_indicator"], 1)]
     if (count := max(owners)) > 2 * len(owners) + 1000:
         raise ValueError(f"{files['graph_indicator']} must number graphs 1, 2, ..., not {count}")
-    edges = _edges(files["a"], owners)
-    # A data set lists an undirected edge in both directions.
-    directed = set(edges) != {(head, tail) for tail, head in edges}
+    rows = _edges(files["a"], owners)
+    edges: dict[tuple[int, int], dict[str, Any]] = {}
+    for (tail, head), data in zip(rows, _attributes(files, "edge", len(rows)), strict=True):
+        if _differ(edges.setdefault((tail, head), data), data):
+            raise ValueError(
+                f"{files['a']} repeats the edge {tail + 1}, {head + 1} with other labels or "
+                "attributes: keep one, or save parallel edges as GraphML"
+            )
+    # A data set lists an undirected edge alike in both directions.
+    directed = any(_differ(edges.get(edge[::-1]), data) for edge, data in edges.items())
     kind = nx.DiGraph if directed else nx.Graph
     graphs = [kind(**data) for data in _attributes(files, "graph", count)]
     places = []
     for owner, data in zip(owners, _attributes(files, "node", len(owners)), strict=True):
         places.append(len(graphs[owner - 1]))
         graphs[owner - 1].add_node(places[-1], **data)
-    for (tail, head), data in zip(edges, _attributes(files, "edge", len(edges)), strict=True):
+    for (tail, head), data in edges.items():
         graphs[owners[tail] - 1].add_edge(places[tail], places[head], **data)
     return graphs
+
+
+def _differ(left: Any, right: Any) -> bool:
+    return bool(left != right) and repr(left) != repr(right)  # NaN marks a missing attribute.
 
 
 def _edges(path: Path, owners: list[int]) -> list[tuple[int, int]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from io import StringIO
 from pathlib import Path
 
 from psdverify.io.text import read_text
@@ -13,14 +12,16 @@ from psdverify.proof.files import PathLike
 
 FORMATS = ("brackets", "newick")
 _NEWICK_SUFFIXES = {".nwk", ".newick", ".nw", ".nhx", ".treefile"}
+_BRACKET_SUFFIXES = {".ptb", ".mrg"}
 _REMARKS = ("#", "%", ";", "*x*")  # The last starts each line of the Penn Treebank's banner.
 
-# A comment, or a first name that a comma follows.
-_NEWICK_START = re.compile(r"\s*(?:\[|\([\s(]*[^\s(),]+,\s*[^\s),])")
+# A comment, or a first name that a comma follows, unless they label a bracket as in "(1,000(a))".
+_NEWICK_START = re.compile(r"\s*(?:\[|\([\s(]*[^\s(),]+,\s*(?:\(|[^\s(),]++(?!\s*\()))")
+_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NEWICK_TOKEN = re.compile(
     r"(?P<blank>(?:\s|\[[^\]]*\]|(?m:^)#[^\n(),]*(?m:$))+)"
-    r"|(?P<name>'(?!'')(?:[^'\n\\]|''|\\[^'\n])*'|[^\s()\[\]':;,]+)"
-    r"|(?P<length>:(?:\s|\[[^\]]*\])*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![^\s\[),;]))"
+    r"|(?P<name>'(?:[^'\n]|'')*'|[^\s()\[\]':;,]+)"
+    rf"|(?P<length>:(?:\s|\[[^\]]*\])*{_NUMBER}(?![^\s\[),;]))"
     r"|(?P<mark>.)"
 )
 # The tokens that may stand before each kind of token.
@@ -70,8 +71,9 @@ def read_trees(path: PathLike, format: str | None = None) -> list[str]:
 
 
 def _is_newick(path: Path, text: str) -> bool:
-    if Path(path.name.lower().removesuffix(".gz")).suffix in _NEWICK_SUFFIXES:
-        return True
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _NEWICK_SUFFIXES | _BRACKET_SUFFIXES:
+        return suffix in _NEWICK_SUFFIXES
     ending = text.rstrip().rpartition("\n")[2].strip()
     ends_so = ending.endswith(";") and not ending.startswith(_REMARKS)
     return ends_so or _NEWICK_START.match(text) is not None
@@ -135,24 +137,32 @@ def _unwrapped(tree: str, line: int) -> str:
 
 
 def _newick_trees(text: str, declared: bool) -> Iterator[str]:
-    from Bio import Phylo
+    """Biopython's parser skips what it cannot read, and takes names such as "nan" for numbers."""
+    from Bio.Phylo.BaseTree import Clade
 
-    for line, statement in _newick_statements(text):
-        if not declared and not statement.startswith("(") and "(" in text:
+    for line, tokens in _newick_statements(text):
+        if not declared and tokens[0] != "(" and "(" in text:
             raise _Malformed(
                 line,
-                f"{statement!r:.40} may be a title or a tree of one vertex: "
+                f"{tokens[0]!r:.40} may be a title or a tree of one vertex: "
                 'remove it, or give the format "newick"',
             )
-        try:
-            tree = Phylo.read(StringIO(statement), "newick")
-        except ValueError as error:
-            raise _Malformed(line, f"Biopython cannot read the Newick tree: {error}") from None
-        yield tree_tag(tree)
+        path = [Clade()]
+        for token in tokens:
+            if token in (",", ")"):
+                path.pop()
+            if token in ("(", ","):
+                path[-1].clades.append(child := Clade())
+                path.append(child)
+            elif token != ")":
+                name = token[1:-1].replace("''", "'") if token[0] == "'" else token
+                is_support = path[-1].clades and re.fullmatch(_NUMBER, name)
+                path[-1].name = None if is_support else name
+        yield tree_tag(path[0])
 
 
-def _newick_statements(text: str) -> Iterator[tuple[int, str]]:
-    """Each tree with its first line, checked: Biopython skips what it cannot read, in silence."""
+def _newick_statements(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each tree's first line, and its names, commas and brackets, checked."""
     tokens: list[str] = []
     level, line, start, last = 0, 1, 1, ";"
     for match in _NEWICK_TOKEN.finditer(text):
@@ -168,7 +178,7 @@ def _newick_statements(text: str) -> Iterator[tuple[int, str]]:
                 raise _Malformed(line, f"{token!r:.40} cannot stand here in Newick: {cure}")
             level, last = level + (kind == "(") - (kind == ")"), str(kind)
             if kind == ";":
-                yield start, "".join(tokens)
+                yield start, tokens
                 tokens = []
             elif kind != "length":
                 tokens.append(token)
@@ -176,4 +186,4 @@ def _newick_statements(text: str) -> Iterator[tuple[int, str]]:
     if level:
         raise _Malformed(start, f"the Newick tree lacks {level} closing bracket{'s' * (level > 1)}")
     if tokens:
-        yield start, "".join(tokens)
+        yield start, tokens

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +16,15 @@ from psdverify.kernels.driver import Floats
 from psdverify.kernels.identity import number_equal
 from psdverify.kernels.inputs import as_inputs
 from psdverify.kernels.parameters import exact_fraction, nonnegative
-from psdverify.kernels.separation import cancel_exactly, propose_alphas, propose_rows, solve_exactly
+from psdverify.kernels.separation import (
+    EXACT_SECONDS,
+    Unsettled,
+    cancel_exactly,
+    propose_alphas,
+    propose_rows,
+    solve_exactly,
+    stop_after,
+)
 
 _EXACT_SIZE = 80  # The most inputs for the exact simplex method.
 _EXACT_VALUES = 200_000  # The most exact values asked for to confirm a proposed refutation.
@@ -83,10 +92,6 @@ def is_correct(
     return Criterion(True, reason, alphas=alphas)
 
 
-class _Inexact(Exception):
-    """The kernel has no exact value to give."""
-
-
 class _Sample:
     def __init__(self, kernel: Any, X: Any, y: Any, tolerance: Any) -> None:
         self.kernel, self.inputs = as_kernel(kernel, "kernel"), as_inputs(X, "X")
@@ -111,14 +116,20 @@ class _Sample:
         sizes = np.maximum(np.abs(self.gram), np.outer(self.roots, self.roots))
         return np.asarray(relative * sizes + np.finfo(float).tiny)
 
+    @cached_property
+    def deadline(self) -> float:
+        """The clock starts with the first exact value."""
+        return time.monotonic() + EXACT_SECONDS
+
     def exact_row(self, i: int) -> list[Fraction]:
         if i not in self._exact_rows:
             row = []
             for j, other in enumerate(self.inputs):
+                stop_after(self.deadline)
                 value = self.kernel.pair(self.inputs[i], other)
                 if not hasattr(value, "denominator"):
                     if self.tolerance:
-                        raise _Inexact
+                        raise Unsettled(_INEXACT)
                     value = Fraction(self.gram[i, j])
                 row.append(exact_fraction(value))
             self._exact_rows[i] = row
@@ -135,8 +146,8 @@ class _Sample:
                     fault = "have the same kernel value with every input"
                 else:
                     continue
-            except _Inexact:
-                doubt = doubt or f"X[{i}] and X[{j}] agree to rounding, {_INEXACT}"
+            except Unsettled as why:
+                doubt = doubt or f"X[{i}] and X[{j}] agree to rounding, {why}"
                 continue
             labels = f"{self.labels[i]!r} and {self.labels[j]!r}"
             reason = f"X[{i}] and X[{j}] {fault}, but their labels are {labels}"
@@ -180,11 +191,13 @@ class _Sample:
                         None, f"{unsettled}, and exact search stops at {_EXACT_SIZE} inputs"
                     )
                 rows = list(range(size))
-                separable, weights = solve_exactly(list(map(self.exact_row, rows)), signs.tolist())
+                separable, weights = solve_exactly(
+                    list(map(self.exact_row, rows)), signs.tolist(), self.deadline
+                )
                 if separable:
                     return Criterion(True, "", alphas={label: tuple(weights)})
-        except _Inexact:
-            return Criterion(None, f"{unsettled}, {_INEXACT}")
+        except Unsettled as why:
+            return Criterion(None, f"{unsettled}, {why}")
         indices, coefficients = zip(
             *((i, w) for i, w in zip(rows, weights, strict=True) if w), strict=True
         )

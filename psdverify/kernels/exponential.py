@@ -16,6 +16,8 @@ from psdverify.runtime import in_threads
 _ALWAYS_WHOLE = 64  # Vertices.
 _WIDTH = 32  # Columns that share one pass over the matrix.
 _SLACK = 0.5
+_ROUNDING = 4 * sys.float_info.epsilon  # Of either method, relative to the matrix's norm.
+_ACCURACY = 1e-8  # Of each value, relative to √(k(x, x) k(y, y)).
 
 
 def exponential_blocks(matrix: Any, indices: Integers, conserving: bool) -> Blocks:
@@ -62,6 +64,16 @@ def _refuse_overflow(exponent: float) -> None:
         )
 
 
+def _refuse_inaccurate(diagonal: Floats, least: float) -> None:
+    """``least`` is the k(x, x) beside which the bound on the error is just ``_ACCURACY``."""
+    if (diagonal < max(least, sys.float_info.min)).any():
+        raise ValueError(
+            "floats cannot give exp(beta * generator) accurately on these vertices, as its scales "
+            "differ too much or it underflows: use a smaller beta, or pass only the connected "
+            "component that holds them"
+        )
+
+
 class _Whole(Blocks):
     symmetric = True
     cost = 5.0
@@ -72,13 +84,20 @@ class _Whole(Blocks):
         size = matrix.shape[0]
         require_memory(40 * size**2, "the whole exponential", "use a smaller beta")
         values, vectors = np.linalg.eigh(matrix.toarray())
+        error = _ROUNDING * (1 + abs(values).max())
         if conserving and values[0] < -100:
             # Each component has the eigenvalue 0, whose rounding would grow with beta.
-            values[-connected_components(matrix != 0, directed=False)[0] :] = 0
+            zeros = connected_components(matrix != 0, directed=False)[0]
+            values[-zeros:] = 0
+            error /= max(1, -values[-zeros - 1] - error)  # The gap steadies their eigenvectors.
             values = np.minimum(values, 0)
         _refuse_overflow(values[-1])
         vectors *= np.exp(values / 2)
         self.values, self.indices = vectors @ vectors.T, indices
+        # Changing the matrix by δ changes a value by δ·√(exp(top)/k(x, x)) of its scale at most.
+        with np.errstate(over="ignore"):
+            least = np.exp(values[-1] + 2 * math.log(error / _ACCURACY))
+        _refuse_inaccurate(self.values.diagonal()[indices], least)
 
     def block(self, rows: range, columns: range) -> Floats:
         down, across = (self.indices[part.start : part.stop] for part in (rows, columns))
@@ -109,6 +128,15 @@ class _Columns(Blocks):
         needed = np.cumsum(coefficients[::-1])[::-1] > 2.0**-55
         self.coefficients = coefficients[needed] * math.exp(high)
         self.cost = len(self.coefficients) * twice.nnz / len(indices)
+        least = _ROUNDING * (1 + radius + abs(high)) / _ACCURACY * math.exp(high)
+        # Lower bounds spare most vertices a column of their own. The first is Jensen's.
+        diagonal, sums = matrix.diagonal(), matrix.sum(axis=1)
+        floors = np.exp(diagonal[indices])
+        if (matrix.data < 0).sum() == (diagonal < 0).sum() and high - sums.min() < 1:
+            # Heat is about conserved, so k(x, x) ≳ exp(top)/n, and errors spread out as it does.
+            floors = np.maximum(floors, math.exp(high) / math.sqrt(self.size))
+        if len(doubtful := np.unique(indices[floors < max(least, sys.float_info.min)])):
+            _refuse_inaccurate(self._diagonal(doubtful), least)
 
     def block(self, rows: range, columns: range) -> Floats:
         down, across = (self.indices[part.start : part.stop] for part in (rows, columns))
@@ -123,7 +151,9 @@ class _Columns(Blocks):
         return values
 
     def diag(self, rows: range) -> Floats:
-        chosen = self.indices[rows.start : rows.stop]
+        return self._diagonal(self.indices[rows.start : rows.stop])
+
+    def _diagonal(self, chosen: Integers) -> Floats:
         groups = [chosen[start : start + _WIDTH] for start in range(0, len(chosen), _WIDTH)]
         return np.concatenate(in_threads(lambda g: self._columns(g, g).diagonal(), groups))
 

@@ -29,6 +29,10 @@ class SequenceScore(ABC):
         self.tables, count = tables, tables[-1].shape[1]
         if alphabet is not None and not is_ordered(alphabet):
             raise TypeError(f"alphabet must list the letters in order, not {alphabet!r:.40}")
+        if isinstance(alphabet, str) and len(alphabet) != count:  # Perhaps a name, such as "dna".
+            from psdverify.theory.kernel_verdicts import read_alphabet
+
+            alphabet = read_alphabet(alphabet)
         self.alphabet: tuple[Hashable, ...] = tuple(range(count) if alphabet is None else alphabet)
         if not len(set(self.alphabet)) == len(self.alphabet) == count:
             raise ValueError(f"alphabet must have the model's {count} letters, each once")

@@ -93,6 +93,13 @@ def encode_graphs(
         if edge_label is not None:
             values = {(u, v, n): x for n, (u, v, x) in enumerate(graph.edges(data=edge_label))}
             _refuse_unlabelled(values, name(index), "edge", edge_label)
+        if weight not in (None, "weight"):
+            absent = [weight not in data for *_, data in graph.edges(data=True)]
+            if absent and all(absent):
+                raise ValueError(
+                    f"no edge of {name(index)} has the attribute {weight!r}: "
+                    "correct weight=, or pass weight=None"
+                )
         place = dict(zip(around, range(len(around)), strict=True))
         sizes.append(len(around))
         if graph.is_multigraph():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Hashable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from decimal import ROUND_DOWN, Context
@@ -23,7 +24,7 @@ from psdverify.kernels.parameters import (
     read_order,
 )
 from psdverify.kernels.walk_counts import CountedWalks
-from psdverify.kernels.walk_limit import MARGIN, least_limit
+from psdverify.kernels.walk_limit import MARGIN, PRECISION, least_limit
 from psdverify.kernels.walk_products import ProductWalks, make_series
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.numbers import is_symbolic, whole_number
@@ -130,10 +131,14 @@ class RandomWalk(Kernel):
         limit, culprit = least_limit(graphs, suspects, float(decay) * (1 + MARGIN))
         if culprit is None:
             return
+        if limit < sys.float_info.min:
+            raise ValueError(
+                f"the edge weights of {record_name(inputs, culprit)} are too large for the "
+                "geometric series at any decay that floats hold: scale them down"
+            )
         largest = Context(6, ROUND_DOWN).create_decimal(limit * (1 - 2 * MARGIN))
-        fault = (
-            "diverges" if decay > limit * (1 - 1e-14) else "is too close to diverging for floats"
-        )
+        beyond = decay > limit * (1 + 4 * PRECISION)
+        fault = "diverges" if beyond else "is at or too near its limit"
         weighted = (graphs.arrays.weights[graphs.edges(culprit)] != 1).any()
         raise ValueError(
             f"with decay={self.decay} the geometric series {fault} on "

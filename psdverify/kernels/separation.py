@@ -6,6 +6,8 @@ cᵢ < 0 somewhere. Floats propose an α or the rows of such a c; exact arithmet
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -21,6 +23,18 @@ Rows = list[list[Fraction]]
 
 _RANK_CUTOFF = 1e-11
 _SOLVER = {"time_limit": 30.0}
+_MOST_BITS = 50_000_000  # In a matrix under elimination, which cannot be interrupted.
+EXACT_SECONDS = 10
+
+
+class Unsettled(Exception):
+    """Exact arithmetic cannot go on, for the reason in the message."""
+
+
+def stop_after(deadline: float) -> None:
+    """Give up once ``time.monotonic`` is past this."""
+    if time.monotonic() > deadline:
+        raise Unsettled(f"and exact arithmetic stops after {EXACT_SECONDS} seconds")
 
 
 def propose_alphas(gram: Floats, signs: Integers) -> Iterator[Floats]:
@@ -51,6 +65,7 @@ def propose_rows(gram: Floats, signs: Integers) -> list[int]:
 
 def cancel_exactly(rows: Rows, signs: list[int]) -> list[Fraction] | None:
     """A c on these rows, if the first linear relation among them is one."""
+    _stop_if_long(rows)
     reduced, rank = _matrix(rows).transpose().rref()
     free = next((j for j in range(rank) if reduced[j, j] == 0), rank)
     if free == len(rows):
@@ -60,12 +75,15 @@ def cancel_exactly(rows: Rows, signs: list[int]) -> list[Fraction] | None:
     return weights if _refutes(weights, rows, signs) else None
 
 
-def solve_exactly(rows: Rows, signs: list[int]) -> tuple[bool, list[Fraction]]:
+def solve_exactly(
+    rows: Rows, signs: list[int], deadline: float = math.inf
+) -> tuple[bool, list[Fraction]]:
     """(True, α) or (False, c), by the simplex method.
 
     The unknowns are uᵢ = sᵢcᵢ ≥ 0. In echelon form, cᵀG = 0 comes with a basis for u = 0, and it
     remains to raise Σ uᵢ over the negative rows above 0.
     """
+    _stop_if_long(rows)
     size = len(rows)
     # Beside the equations stands an identity, which records how they were combined.
     system = [
@@ -82,6 +100,7 @@ def solve_exactly(rows: Rows, signs: list[int]) -> tuple[bool, list[Fraction]]:
 
     greedy_steps = 10 * size  # The largest pivots are quick, but only Bland's rule cannot cycle.
     while improving := [j for j in range(size) if tableau[last, j] > 0]:
+        stop_after(deadline)
         greedy = (greedy_steps := greedy_steps - 1) > 0
         entering = max(improving, key=lambda j: tableau[last, j] if greedy else -j)
         column = [tableau[i, entering] for i in range(last + 1)]
@@ -102,6 +121,16 @@ def solve_exactly(rows: Rows, signs: list[int]) -> tuple[bool, list[Fraction]]:
     if [score >= 0 for score in scores] != [sign > 0 for sign in signs]:
         raise ArithmeticError("the simplex method's answer failed its check")
     return True, alphas
+
+
+def _stop_if_long(rows: Rows) -> None:
+    """Elimination makes each entry a minor of the equations, cleared of their denominators."""
+    bits = 0
+    for equation in zip(*rows, strict=True):
+        common = math.lcm(*(value.denominator for value in equation))
+        bits += int(max(map(abs, equation)) * common).bit_length()
+        if bits * len(rows) ** 2 > _MOST_BITS:
+            raise Unsettled("and the exact values have too many digits for exact search")
 
 
 def _refutes(weights: list[Fraction], rows: Rows, signs: list[int]) -> bool:

@@ -17,8 +17,16 @@ from psdverify.kernels.inputs import record_name
 
 Integers = NDArray[np.int64]
 
-# As in NLTK, a bracket after a backslash is part of a word.
-_TOKEN = re.compile(r"(?:\\[()]|[^\s()])+|[()]")
+# As in NLTK, a bracket after a backslash is part of a word. So is a no-break space within one.
+_NO_BREAK = "\xa0\u2007\u202f"
+_WORD = r"(?:\\[()]|[^\s()])+"
+_TOKEN = re.compile(rf"{_WORD}(?:[{_NO_BREAK}]+{_WORD})*|[()]")
+# Commas alone part all the siblings, and one at least has a vertex on both sides, unlike "(, ,)".
+_NAME = r"(?:'[^']*'|\s*+\[[^\]]*\]|\s*+:\s*|[^\s(),])*+"
+_SIBLING = rf"[\s(]*+{_NAME}(?:\s*+\)\s*+{_NAME})*+\s*+"
+_NEWICK = re.compile(rf"(?=\s*\(){_SIBLING}(?:,{_SIBLING})++")
+_PARTING_COMMA = re.compile(r"[^\s(,]\s*,\s*[^\s),]")
+_LONE_NUMBER = re.compile(r"\(+\d{1,3}(?:,\d{3})+\)+")  # The tag of the leaf 1,000.
 _BARE_BRACKET = re.compile(r"(?<!\\)[()]")
 _OPEN, _CLOSE, _UNNAMED = range(3)
 
@@ -118,7 +126,7 @@ def tree_tag(tree: Any, ordered: bool = True) -> str:
 
 def bracket_tokens(text: str) -> list[str]:
     """The brackets and words of a bracket string."""
-    if "\\" in text:
+    if "\\" in text or (not text.isascii() and any(space in text for space in _NO_BREAK)):
         return _TOKEN.findall(text)
     return text.replace("(", " ( ").replace(")", " ) ").split()
 
@@ -146,6 +154,12 @@ class _ObjectNumbers(dict[Any, int]):
 
 
 def _string_tokens(tree: str, name: Callable[[], str]) -> list[str]:
+    like_newick = "," in tree and _NEWICK.fullmatch(tree) and _PARTING_COMMA.search(tree)
+    if like_newick and not _LONE_NUMBER.fullmatch(tree):
+        raise ValueError(
+            f"{name()} is written like Newick, in {tree!r:.60}: read that with io.read_trees or "
+            "Bio.Phylo, or if the comma is part of a label, pass an NLTK tree"
+        )
     if not (tokens := bracket_tokens(tree)):
         raise ValueError(f"{name()} is empty: a tree has a vertex at least, such as (a)")
     return ["(", *tokens, ")"] if len(tokens) == 1 and tokens[0] not in "()" else tokens

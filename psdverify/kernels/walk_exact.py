@@ -15,6 +15,7 @@ from psdverify.kernels.walk_products import product_graph
 from psdverify.theory.numbers import exact, is_symbolic
 
 MAX_SOLVED_VERTICES = 1000
+MAX_SYMBOLIC_VERTICES = 300
 MAX_EDGE_STEPS = 20_000_000
 MAX_STEPS = 2000
 
@@ -37,6 +38,8 @@ def geometric_sum(graphs: Graphs, decay: Any) -> Any:
 
     size, tails, heads, weights = product = _product(graphs)
     _within(size, MAX_SOLVED_VERTICES, "vertices in the product graph")
+    if is_symbolic(decay):
+        _within(size, MAX_SYMBOLIC_VERTICES, "vertices in the product graph for a symbolic decay")
     scale = Fraction(1) if is_symbolic(decay) else decay
     matrix = fmpq_mat(size, size)
     for tail, head, weight in zip(tails.tolist(), heads.tolist(), weights, strict=True):

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.kernels.driver import Floats
 from psdverify.kernels.graphs import Arrays, Graphs
 from psdverify.kernels.walk_products import (
     ProductWalks,
@@ -22,7 +23,8 @@ from psdverify.kernels.walk_products import (
 
 #: Rounding the decay changes a value by about 1e-16 over its relative distance from the limit.
 MARGIN = 1e-10
-_PRECISION = 1e-13
+PRECISION = 1e-13
+_LONG, _THIN = 300, 32  # Vertices, and the width of a band.
 
 
 def is_labelled(graphs: Graphs) -> bool:
@@ -39,13 +41,13 @@ def least_limit(graphs: Graphs, among: Iterable[int], ceiling: float) -> tuple[f
         low = max(1 / degree / degree, math.ulp(0)) if degree else math.inf
         if low >= ceiling or (converges := _convergence_test(graphs, graph)) is None:
             continue
-        if ceiling < math.inf and converges(ceiling * (1 - _PRECISION)):
+        if ceiling < math.inf and converges(ceiling * (1 - PRECISION)):
             continue
         high = 2 * low
         while high < ceiling and converges(high):
             low, high = high, 2 * high
         high = min(high, ceiling)
-        while high - low > _PRECISION * high and low < (middle := (low + high) / 2) < high:
+        while high - low > PRECISION * high and low < (middle := (low + high) / 2) < high:
             low, high = (middle, high) if converges(middle) else (low, middle)
         ceiling, culprit = low, graph
     return ceiling, culprit
@@ -64,8 +66,33 @@ def _convergence_test(graphs: Graphs, graph: int) -> Callable[[float], bool] | N
     if pair.arrays.directed[0]:
         matrix = _within_cycles(product_matrix(pair, 0, other))
         return (lambda d: resolvent_sum(matrix, d**power) < math.inf) if matrix.nnz else None
+    if other and (band := _thin_band(pair)) is not None:
+        from scipy.linalg.lapack import dpbtrf
+
+        identity = np.eye(len(band), 1)
+        return lambda d: bool(dpbtrf(identity - d**power * band, lower=1)[1] == 0)
     walks, left, right = ProductWalks(pair, make_series(0.0)), np.array([0]), np.array([other])
     return lambda d: bool(walks.iterate(left, right, make_series(d**power))[0] < math.inf)
+
+
+def _thin_band(pair: Graphs) -> Floats | None:
+    """A's lower band if the graph is long and thin: iterating takes a step for each of its layers.
+
+    Cholesky's method succeeds on I − tA exactly when t < 1/ρ(A).
+    """
+    if pair.vertices(0).stop < _LONG:
+        return None
+    from scipy.sparse import tril
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    matrix = product_matrix(pair, 0, 1).tocsr()
+    order = reverse_cuthill_mckee(matrix, symmetric_mode=True)
+    lower = tril(matrix[order][:, order])
+    if (width := (lower.row - lower.col).max(initial=0)) > _THIN:
+        return None
+    band = np.zeros((width + 1, len(order)))
+    band[lower.row - lower.col, lower.col] = lower.data
+    return band
 
 
 def _with_loop(graphs: Graphs, graph: int) -> Graphs:

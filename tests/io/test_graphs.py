@@ -127,3 +127,50 @@ def test_mutag(real_data):
     graphs = read_graphs(real_data / "MUTAG")
     assert (len(graphs), sum(map(len, graphs)), sum(g.size() for g in graphs)) == (188, 3371, 3721)
     assert sum(graph.graph["label"] == 1 for graph in graphs) == 125
+
+
+def read_graphml(folder, body, keys=""):
+    nodes = '<node id="a"/><node id="b"/>'
+    (folder / "g.xml").write_text(f"<graphml>{keys}<graph>{nodes}{body}</graph></graphml>")
+    return read_graphs(folder)[0]
+
+
+def edge(attributes="", data=""):
+    return f'<edge source="a" target="b" {attributes}>{data}</edge>'
+
+
+@pytest.mark.parametrize("scope", ["", 'for="all"'])
+def test_a_graphml_default_for_everything(tmp_path, scope):
+    key = f'<key id="w" {scope} attr.name="weight" attr.type="int"><default>3</default></key>'
+    assert list(read_graphml(tmp_path, edge(), key).edges(data="weight")) == [("a", "b", 3)]
+
+
+def test_parallel_graphml_edges_stay_apart(tmp_path):
+    key = '<key id="k" for="edge" attr.name="key" attr.type="int"/>'
+    body = edge() + edge('id="0"') + edge('id="1"') + edge('id="01"')
+    body += 2 * edge(data='<data key="k">7</data>') + '<edge source="b" target="a"/>'
+    assert read_graphml(tmp_path, body, key).size() == 7
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('<node id="c"><graph><node id="d"/></graph></node>', "nested"),
+        ("<node/>", "id of its own"),
+        ('<node id="a"/>', "id of its own"),
+        ('<edge source="a"/>', "must join"),
+        (edge('directed="1"'), "directed=true edge"),
+        (edge('directed="yes"'), "must have directed"),
+    ],
+)
+def test_graphml_that_would_lose_data_is_refused(tmp_path, body, message):
+    with pytest.raises(ValueError, match=message):
+        read_graphml(tmp_path, body)
+
+
+def test_tu_edges_keep_every_label(tmp_path):
+    graph = read_graphs(write_tu(tmp_path, edge_labels="0\n9\n1\n1\n2\n"))[0]
+    assert list(graph.edges(data="label")) == [(0, 1, 0), (1, 0, 9)]
+    assert read_graphs(write_tu(tmp_path, A="1,2\n1,2\n", edge_labels="0\n0\n"))[0].size() == 1
+    with pytest.raises(ValueError, match="repeats the edge 1, 2"):
+        read_graphs(write_tu(tmp_path, A="1,2\n1,2\n", edge_labels="0\n1\n"))

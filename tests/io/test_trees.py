@@ -124,3 +124,13 @@ def test_any_text_gives_trees_or_a_clear_error(read, text, format):
 def test_gum(real_data):
     path = real_data / "gum_trees.ptb"
     assert read_trees(path) == path.read_text(encoding="utf-8").splitlines()
+
+
+def test_newick_names_that_look_like_something_else(read):
+    assert read("('''a',b);") == ["(('a)(b))"]
+    assert read("(((a)1_2)nan,(1)1e-3)Infinity;") == ["(Infinity(nan(1_2(a)))((1)))"]
+
+
+@pytest.mark.parametrize("name", ["a.ptb", "a.txt"])
+def test_a_comma_in_a_first_label_is_not_newick(read, name):
+    assert read("(1,000(a)(b))\n(c(d))", name=name) == ["(1,000(a)(b))", "(c(d))"]

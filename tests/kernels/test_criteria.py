@@ -100,3 +100,17 @@ def test_a_sample_past_the_exact_search():
 def test_bad_samples(X, y, message):
     with pytest.raises(ValueError, match=message):
         is_correct(Matching(), X, y)
+
+
+@pytest.mark.parametrize("criterion", [is_complete, is_correct])
+def test_exact_work_stops_at_its_deadline(criterion, monkeypatch):
+    monkeypatch.setattr("psdverify.kernels.criteria.EXACT_SECONDS", -1)
+    result = criterion(dot, [(1, 0), (1, Fraction(1, 10**30))], [0, 1])
+    assert result.holds is None
+    assert "seconds" in result.reason
+
+
+def test_exact_search_declines_values_with_too_many_digits():
+    result = is_correct(lambda a, b: 1 + Fraction(1, 10**300 + a * b), range(30), [0, 1] * 15)
+    assert result.holds is None
+    assert "too many digits" in result.reason

@@ -49,9 +49,9 @@ def test_any_symmetric_generator(size):
     half = sparse.random_array((size, size), density=4 / size, rng=0)
     half.data -= 0.5
     generator = half + half.T
-    expected = expm(20 * generator.toarray())
+    expected = expm(8 * generator.toarray())
     for given_as in (generator, generator.toarray(), generator.toarray().tolist()):
-        gram = Diffusion(generator=given_as, beta=20)(range(size))
+        gram = Diffusion(generator=given_as, beta=8)(range(size))
         assert_allclose(gram, expected, atol=1e-12 * expected.max())
 
 
@@ -119,3 +119,38 @@ def test_in_scikit_learn():
     assert search.best_score_ > 0.9
     for copy in (clone(kernel), pickle.loads(pickle.dumps(kernel))):
         assert_array_equal(copy(vertices), kernel(vertices))
+
+
+@pytest.mark.parametrize("size", [20, 100])
+def test_a_value_is_accurate_beside_its_own_diagonal_or_refused(size):
+    outcomes = set()
+    for drop in range(0, 80, 4):
+        generator = np.diag([0] + [-drop] * (size - 1)) + 0.1 * nx.to_numpy_array(
+            nx.path_graph(size)
+        )
+        expected = expm(generator[1:, 1:])[11:13, 11:13]  # Vertex 0 is too far to matter.
+        order = np.random.default_rng(drop).permutation(size)
+        try:
+            gram = Diffusion(generator=generator[order][:, order], beta=1)(order.argsort()[12:14])
+        except ValueError as error:
+            assert "accurately" in str(error)
+            outcomes.add("refused")
+        else:
+            assert_allclose(gram, expected, atol=1e-8 * expected[0, 0], rtol=0)
+            outcomes.add("right")
+    assert outcomes == {"refused", "right"}
+
+
+def test_scales_that_floats_cannot_hold_together_are_refused():
+    signed = nx.disjoint_union(nx.path_graph(70), nx.Graph([(0, 1, {"weight": -1})]))
+    assert_allclose(Diffusion(signed, 20)([70]), (np.exp(40) + 1) / 2)
+    bridged = nx.Graph([(0, 1), (1, 2, {"weight": 1e-20}), (2, 3)])
+    vanishing = Diffusion(generator=-np.eye(2), beta=800)
+    for kernel in (Diffusion(signed, 20), Diffusion(bridged, 1e20), vanishing):
+        with pytest.raises(ValueError, match="accurately"):
+            kernel([0])
+
+
+def test_a_misspelt_weight_is_refused():
+    with pytest.raises(ValueError, match="no edge of graph has the attribute 'wieght'"):
+        Diffusion(nx.karate_club_graph(), 1, weight="wieght")([0])

@@ -180,3 +180,9 @@ def test_states_that_emit_alike_leave_only_the_emissions():
     sample = list(np.random.default_rng(0).integers(2, size=(100, 12)))
     model = hmm([0.3, 0.7], [[0.6, 0.4], [0.1, 0.9]], [[0.3, 0.7]] * 2)
     assert Fisher.hmm(model).with_information(sample).diag(sample).mean() == pytest.approx(2)
+
+
+def test_an_alphabet_by_its_name():
+    model = [0.1, 0.2, 0.3, 0.4], [[0.4, 0.3, 0.2, 0.1]] * 4
+    named, listed = (Fisher.markov_chain(*model, alphabet) for alphabet in ("DNA", "ACGT"))
+    assert_array_equal(named(["ACG", "TTA"]), listed(["ACG", "TTA"]))

@@ -258,3 +258,26 @@ def test_mutag_is_learned(real_data):
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     model = SVC(kernel="precomputed", C=100)
     assert cross_val_score(model, gram / gram.mean(), classes, cv=folds).mean() > 0.8
+
+
+def test_a_named_weight_must_be_on_some_edge():
+    graph = nx.Graph([(0, 1, {"w": 2}), (1, 2)])
+    assert RandomWalk(1, steps=1, weight="w")([graph, nx.empty_graph(1)])[0, 0] == 9 + 36
+    with pytest.raises(ValueError, match=r"no edge of .* has the attribute 'wieght'"):
+        RandomWalk(0.1, weight="wieght")([graph])
+
+
+def test_the_limit_of_long_thin_graphs():
+    rho = 2 * math.cos(math.pi / 3001)
+    for graph, radius in ((nx.path_graph(3000), rho), (nx.ladder_graph(3000), rho + 1)):
+        assert_allclose(RandomWalk(0.1).decay_limit([graph]), radius**-2, rtol=1e-12)
+
+
+def test_refusals_say_only_what_is_true():
+    triangle, graph = nx.complete_graph(3), nx.gnp_random_graph(30, 0.15, seed=1)
+    with pytest.raises(ValueError, match="too near its limit"):
+        RandomWalk(Fraction(1, 4) - Fraction(1, 10**15)).pair(triangle, nx.path_graph(3))
+    with pytest.raises(ValueError, match="scale them down"):
+        RandomWalk(0.1)([nx.Graph([(0, 1, {"weight": 1e200})])])
+    with pytest.raises(ValueError, match=r"300 vertices .* symbolic"):
+        RandomWalk(sympy.Symbol("l")).pair(graph, graph)

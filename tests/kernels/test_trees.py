@@ -120,3 +120,22 @@ def test_a_cycle_is_refused_and_a_shared_subtree_is_not():
     shared.append(tree)
     with pytest.raises(ValueError, match="contains itself"):
         tree_tag(tree)
+
+
+@pytest.mark.parametrize(
+    "text", ["(human,(chimp,gorilla))", "((a, b), c)", "(a:1 , 'b c':2)", "((a,b)x,(c,d)y)"]
+)
+def test_newick_without_its_semicolon_is_refused(text):
+    with pytest.raises(ValueError, match="Newick"):
+        SubsetTree()([text])
+
+
+@pytest.mark.parametrize(
+    "text", ["(, ,)", "(PUNCT ,)", "(CD 1,000)", "(1,000 (a b))", "(NP a , b)", "(S (, ,) (N a))"]
+)
+def test_commas_in_brackets_are_words(text):
+    assert tree_tag(text) == tree_tag(tree_tag(text)) == tree_tag(Tree.fromstring(text))
+
+
+def test_a_no_break_space_does_not_split_a_word():
+    assert tree_tag("(NP\xa0(CD 10\xa0000))") == "(NP(CD(10\xa0000)))"
