@@ -55,6 +55,12 @@ def _crowd(values: Floats, unit: Noise) -> float:
     negative = (spectrum < 0).sum()
     # A defect may have a tail of negative eigenvalues too, but it falls off, and has no mirror.
     flat = (spectrum <= -edge / 8).sum() >= max(3, len(spectrum) / 14)
-    mirrored = (spectrum <= 2 * edge).sum() - negative >= 0.7 * negative
+    positive = (spectrum <= 2 * edge).sum() - negative
+    # A wide gap above the crowd marks a null space, where noise may well be lopsided.
+    apart = (
+        min(negative, positive) >= 3 and not ((spectrum > 3 * edge) & (spectrum < 30 * edge)).any()
+    )
+    if not (apart or (flat and positive >= 0.7 * negative)):
+        return 0.0
     # Independent errors of size σ spread n eigenvalues over ±2σ√n; allow 8σ.
-    return 4 * edge / math.sqrt(len(spectrum)) if flat and mirrored else 0.0
+    return 4 * edge / math.sqrt(len(spectrum))
