@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.io.number_tables import Table, counts_up, is_name, read_table
-from psdverify.linalg.matrix_input import PrintedMatrix
+from psdverify.io.weight_columns import is_headed_as_weights
+from psdverify.linalg.matrix_input import PrintedMatrix, require_same_order
 from psdverify.proof.files import PathLike
 
 # Several different numbers of five digits or more were printed by a program, which rounded them.
@@ -32,7 +33,10 @@ def read_matrix(path: PathLike) -> NDArray[Any]:
     """
     if Path(path).suffix.lower() == ".npy":
         return _read_npy(path)
-    table = _without_names(read_table(path)).with_decimal_points()
+    table = read_table(path)
+    if is_headed_as_weights(table) and table.cells[0] not in table.header:
+        raise ValueError(f"{path} is headed as positions and their weights, not as a matrix")
+    table = _without_names(table).with_decimal_points()
     size = table.width
     if len(table.lines) != size:
         table.fractions()  # A cell that is not a number is the likelier cause.
@@ -69,10 +73,8 @@ def _without_names(table: Table) -> Table:
         return table.without_first_row()
     if len(side) == width - 1:
         named = table.header[-len(side) :]
-        if len(named) == len(side) and named != side and sorted(named) == sorted(side):
-            raise ValueError(f"{table.path} has its rows and its columns in different orders")
-        counted = counts_up(side) and len(named) == len(side)
-        if named == side or counted:
+        require_same_order(side, named, str(table.path))
+        if named == side or (counts_up(side) and len(table.header) == width):
             return table.without_first_column()
     return table.without_first_column() if width > 1 and all(map(is_name, side)) else table
 

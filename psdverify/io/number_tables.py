@@ -106,7 +106,8 @@ def _are_plain(text: str) -> bool:
 
 def is_name(cell: str) -> bool:
     """Whether this is text, and not a number that is whole, damaged or missing."""
-    return not _NUMBER_LIKE.fullmatch(cell) or bool(_TITLE.fullmatch(cell))
+    is_text = not _NUMBER_LIKE.fullmatch(cell) or bool(_TITLE.fullmatch(cell))
+    return is_text and any(map(str.isalpha, cell))
 
 
 def counts_up(cells: list[str]) -> bool:
@@ -133,6 +134,11 @@ def read_table(path: PathLike, comma_column: bool = False) -> Table:
         table = _from_rows(path, separator, split_rows(path, numbers, lines, separator))
     if not table.cells:
         raise ValueError(f"{path} holds no numbers")
+    # R quotes its header and its row labels, and gives the labels no name.
+    if 0 < len(table.header) == table.width - 1:
+        first = numbers.index(table.lines[0])
+        if lines[first - 1][0] == lines[first][0] == '"':
+            return replace(table, header=["", *table.header])
     return table
 
 

@@ -11,10 +11,11 @@ import numpy as np
 from psdverify.io.number_tables import Table, counts_up, is_name, read_table
 from psdverify.proof.files import PathLike
 
-_POSITION = re.compile(r"(pos(ition)?s?|index|i|site)?", re.IGNORECASE)
+_POSITION = re.compile(r"((pos(ition)?s?|index|i|site)( *[(\[].*|[ _]\w\w)?)?", re.IGNORECASE)
 _WEIGHT = re.compile(r"(position[ _-]?)?weights?|w(_?i)?", re.IGNORECASE)
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 _COUNTER = re.compile(r"[-+]?\d{1,18}(\.0*)?")
+_SPLIT_NUMBER = re.compile(r"[-+−]?(\d+,\d+|\d{1,3}[, ]\d{3}([.,]\d*)?)([eE][-+]?\d+)?")
 
 
 def read_positions(path: PathLike, column: str | int | None) -> Any:
@@ -22,6 +23,10 @@ def read_positions(path: PathLike, column: str | int | None) -> Any:
     table = read_table(path, comma_column=True)
     if column is None and table.cells[: table.width] == ["", "0"]:  # A pandas Series without name.
         table = table.without_first_row()
+    if column is None:
+        _refuse_split_numbers(table)
+    _refuse_short_header(table)
+    may_end_in_total = False
     if column is None and len(table.lines) == 1 and not _names(table):
         labelled = table.width > 1 and is_name(table.cells[0])
         if labelled and not re.search(r"weight|^w$", table.cells[0], re.IGNORECASE):
@@ -32,16 +37,54 @@ def read_positions(path: PathLike, column: str | int | None) -> Any:
         weights = table.without_first_column() if labelled else table
     else:
         index = _guess_column(table) if column is None else _find_column(table, column)
-        _check_positions(table, index)
+        counters = _position_columns(table, index, guessed=column is None)
+        for counter in counters:
+            _check_order(table, counter)
+        may_end_in_total = table.width > 1 and not counters
         weights = table.column(index)
     weights = weights.with_decimal_points()
     values = weights.fractions()
+    if may_end_in_total:
+        _refuse_total(table, [values[cell] for cell in weights.cells])
     if all(map(_is_float, values.values())):
         floats = {cell: float(value) for cell, value in values.items()}
         return np.array([floats[cell] for cell in weights.cells])
     if len(values) == len(weights.cells):
         return [*values.values()]
     return [values[cell] for cell in weights.cells]
+
+
+def is_headed_as_weights(table: Table) -> bool:
+    """Whether the header names a column of positions and one of weights."""
+    names = [name for name in _names(table) if name]
+    return any(map(_POSITION.fullmatch, names)) and any(map(_WEIGHT.fullmatch, names))
+
+
+def _refuse_split_numbers(table: Table) -> None:
+    """Two columns without names may be one, cut at its decimal commas or its thousands."""
+    mark, header = table.separator, table.header
+    named = len(header) == 2 and (mark == "," or _POSITION.fullmatch(header[0]))
+    if table.width != 2 or named or mark is None or mark not in ", ":
+        return
+    rows = zip(table.cells[::2], table.cells[1::2], strict=True)
+    if all(_SPLIT_NUMBER.fullmatch(mark.join(row)) for row in rows):
+        raise ValueError(
+            f"{table.path}, line {table.lines[0]}: {mark.join(table.cells[:2])!r:.40} "
+            "is one number with a decimal comma or a thousands separator, or two numbers; write "
+            f"decimal points and no such separator, or add the header 'position{mark}weight'"
+        )
+
+
+def _refuse_short_header(table: Table) -> None:
+    """It could be a title, but also a header over split numbers, or a row that lacks its weight."""
+    header, many = table.header, len(table.lines) > 1
+    has_columns = len(header) > 1 and (many or table.separator != " ")
+    if 0 < len(header) < table.width and (has_columns or (many and is_name(table.cells[0]))):
+        raise ValueError(
+            f"{table.path}, line {table.lines[0]}: the row has {table.width} values, and the one "
+            f"above it, which starts with {header[0]!r:.40}, has {len(header)}; fill that in, or "
+            "start it with # if it is a title, and write numbers with a decimal point"
+        )
 
 
 def _is_float(value: Fraction) -> bool:
@@ -52,8 +95,6 @@ def _is_float(value: Fraction) -> bool:
 def _names(table: Table) -> list[str]:
     """The columns' names, if the header has them and they do not just number one row's cells."""
     header = table.header
-    if len(header) == table.width - 1 and table.width > 2:  # R leaves out the labels' name.
-        header = ["", *header]
     one_row = len(table.lines) == 1 and not any(map(_WEIGHT.fullmatch, header))
     return header if len(header) == table.width and not (one_row and table.width > 1) else []
 
@@ -81,14 +122,7 @@ def _guess_column(table: Table) -> int:
     if table.width == 1 or len(named) == 1:
         return named[0] if named else 0
     if table.width == 2:
-        first, second = table.column(0).cells, table.column(1).cells
-        whole = all(map(str.isdecimal, second)) and not is_name(first[0])
-        if whole and not names and table.separator == ",":
-            raise ValueError(
-                f"{table.path}, line {table.lines[0]}: '{first[0]},{second[0]}' is one number "
-                "with a decimal comma, or a position and its weight; write decimal points, or "
-                "add the header 'position,weight'"
-            )
+        first = table.column(0).cells
         if (
             counts_up(first)
             or all(map(is_name, first))
@@ -104,25 +138,44 @@ def _choices(table: Table) -> str:
     return f"choose the column of weights {by_name}by number (1 to {table.width})"
 
 
-def _check_positions(table: Table, chosen: int) -> None:
-    """Refuse gaps, another order and a row of totals, each of which would misplace weights."""
-    if chosen and _SUMMARY.fullmatch(last := table.column(0).cells[-1]):
-        raise ValueError(f"{table.place(last)}: {last!r} is not a position; remove that row")
-    for index, name in enumerate(_names(table)):
-        cells = table.column(index).cells
-        if index == chosen or not name or not _POSITION.fullmatch(name):
-            continue
-        if all(map(is_name, cells)):
-            continue
-        previous = None
-        for line, cell in zip(table.lines, cells, strict=True):
-            if not _COUNTER.fullmatch(cell):
-                raise ValueError(f"{table.path}, line {line}: {cell!r:.40} is not a position")
-            position = int(cell.partition(".")[0])
-            # Positions about a site often run ..., -1, +1, ... with no 0.
-            if previous not in (None, position - 1) and (previous, position) != (-1, 1):
-                raise ValueError(
-                    f"{table.path}, line {line}: position {position} follows {previous}; "
-                    "list every position once, in order"
-                )
-            previous = position
+def _position_columns(table: Table, chosen: int, guessed: bool) -> list[int]:
+    """Those named so; failing that, and unless the user chose, every column of whole numbers."""
+    others = {i: table.column(i).cells for i in range(table.width) if i != chosen}
+    named = [
+        i
+        for i, name in enumerate(_names(table))
+        if i in others and name and _POSITION.fullmatch(name) and not all(map(is_name, others[i]))
+    ]
+    if named or not guessed:
+        return named
+    return [i for i, cells in others.items() if all(map(_COUNTER.fullmatch, cells[:-1] or cells))]
+
+
+def _check_order(table: Table, index: int) -> None:
+    """Refuse gaps and another order, which would misplace weights."""
+    previous = None
+    for line, cell in zip(table.lines, table.column(index).cells, strict=True):
+        if not _COUNTER.fullmatch(cell):
+            raise ValueError(
+                f"{table.path}, line {line}: {cell!r:.40} is not a position; mend or remove it"
+            )
+        position = int(cell.partition(".")[0])
+        # Positions about a site often run ..., -1, +1, ... with no 0.
+        if previous not in (None, position - 1) and (previous, position) != (-1, 1):
+            raise ValueError(
+                f"{table.path}, line {line}: position {position} follows {previous}; list every "
+                f"position once, in order, or remove column {index + 1} if it holds no positions"
+            )
+        previous = position
+
+
+def _refuse_total(table: Table, weights: list[Fraction]) -> None:
+    """A labelled last row is a total if its label says so, or its value does, to rounding."""
+    labels = [cell for cell in table.cells[-table.width :] if not cell or is_name(cell)]
+    *rest, last = weights
+    adds_up = labels and len(rest) > 1 and 100 * abs(sum(rest) - last) < abs(last)
+    if adds_up or any(map(_SUMMARY.fullmatch, labels)):
+        raise ValueError(
+            f"{table.path}, line {table.lines[-1]}: the row {max(labels)!r:.40} looks like a "
+            "total; remove it, or number the rows in a column named 'position'"
+        )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
@@ -13,7 +14,9 @@ from psdverify.linalg.banded import Decision
 from psdverify.linalg.matrix_decision import (
     decide_matrix,
     find_asymmetry,
+    passes,
     prepare,
+    refute_by_pair,
     require_checkable,
 )
 from psdverify.linalg.matrix_input import (
@@ -40,7 +43,8 @@ def verify_matrix(matrix: Any, tolerance: Any = None) -> Verdict:
     """Whether A is symmetric to the tolerance τ, and A + τ·diag(A) is positive semidefinite.
 
     τ is 0 for integers and rationals. For floats it follows from their type and the size, unless
-    it is given; ``tolerance=0`` decides the bits as they are. The verdict is proved either way.
+    it is given, and any two rows are also held to the τ of a 2 × 2 matrix.
+    ``tolerance=0`` decides the bits as they are. The verdict is proved either way.
     """
     given = None if tolerance is None else _read_tolerance(tolerance)
     printed = matrix.rounding if isinstance(matrix, PrintedMatrix) else 0.0
@@ -50,14 +54,27 @@ def verify_matrix(matrix: Any, tolerance: Any = None) -> Verdict:
     size = values.shape[0]
     with np.errstate(all="ignore"):  # Overflow and underflow are expected, and accounted for.
         scaled = prepare(values)
-        chosen = _default(scaled, precision, printed) if given is None else given
-        if pair := find_asymmetry(scaled, chosen):
-            return _asymmetric(values, chosen, *pair)
+        chosen = for_pairs = for_symmetry = given or Fraction(0)
+        rounded = precision if given is None else None
+        if rounded is not None:
+            chosen = default_tolerance(rounded, *scaled.row_lengths(), printed)
+            for_pairs = min(chosen, default_tolerance(rounded, 2, 2, printed))
+            # Inverses and centred matrices are often a little asymmetric, and no worse for it.
+            for_symmetry = min(chosen, max(for_pairs, _cancellation(rounded)))
+        if pair := find_asymmetry(scaled, for_symmetry):
+            remark = _small_defect(scaled, rounded, for_symmetry, symmetric=False)
+            return _asymmetric(values, for_symmetry, *pair, remark)
         decision = decide_matrix(scaled, chosen)
         if decision.status == "undecided" and given is None and chosen and scaled.can_factor:
             chosen += _two_digits(6 * scaled.slack(float(chosen)))
             decision = decide_matrix(scaled, chosen)
-    reason = decision.reason
+        # The allowance for many rows must not hide a defect in two.
+        may_hide = decision.status != "not_psd" and for_pairs < chosen
+        if may_hide and (local := refute_by_pair(scaled, for_pairs)):
+            decision, chosen = local, for_pairs
+        reason = decision.reason
+        if decision.status == "not_psd":
+            reason += _small_defect(scaled, rounded, chosen, symmetric=True)
     if decision.status == "undecided" and scaled.can_factor:
         enough = chosen + _two_digits(6 * scaled.slack(float(chosen)))
         reason += f"; tolerance={show_number(enough)} would settle it"
@@ -94,10 +111,34 @@ def _read_tolerance(tolerance: Any) -> Fraction:
     return value
 
 
-def _default(scaled: Scaled, precision: np.dtype[Any] | None, printed: float) -> Fraction:
+def _cancellation(precision: np.dtype[Any]) -> Fraction:
+    """√eps of the type that such numbers are computed in: half of their digits lost."""
+    return Fraction(15, 10**9) if precision.itemsize >= 8 else Fraction(35, 10**5)
+
+
+def _small_defect(
+    scaled: Scaled, precision: np.dtype[Any] | None, failed: Fraction, symmetric: bool
+) -> str:
+    """A remark on refuted floats that pass at a tolerance which cancellation could account for."""
     if precision is None:
-        return Fraction(0)
-    return default_tolerance(precision, *scaled.row_lengths(), printed)
+        return ""
+    most = _cancellation(precision)
+    direction = scaled.negative_direction
+    if failed >= most or (direction is not None and scaled.is_negative(direction, float(most))):
+        return ""
+    decades = (Fraction(1, 10**power) for power in range(13, 3, -1))
+    trials = [*(trial for trial in decades if failed < trial < most), most]
+
+    def is_enough(trial: Fraction) -> bool:
+        return (symmetric or not find_asymmetry(scaled, trial)) and passes(scaled, trial)
+
+    if not is_enough(trials[-1]):
+        return ""
+    enough = trials[bisect_left(trials, True, hi=len(trials) - 1, key=is_enough)]
+    return (
+        "; the defect is small enough to come from cancellation in computing the entries, and it "
+        f"passes at tolerance={show_number(enough)}"
+    )
 
 
 @lru_cache(maxsize=256)
@@ -118,11 +159,11 @@ def _two_digits(number: float) -> Fraction:
     return math.ceil(Fraction(number) / unit) * unit
 
 
-def _asymmetric(values: Stored, tolerance: Fraction, i: int, j: int) -> Verdict:
+def _asymmetric(values: Stored, tolerance: Fraction, i: int, j: int, remark: str) -> Verdict:
     here, there, size = rational(values[i, j]), rational(values[j, i]), values.shape[0]
     reason = (
         f"it is not symmetric: A[{i}, {j}] = {show_number(here)} and A[{j}, {i}] = "
-        f"{show_number(there)} differ by {show_number(abs(Fraction(here - there)), 3)}"
+        f"{show_number(there)} differ by {show_number(abs(Fraction(here - there)), 3)}{remark}"
     )
     decision = Decision("not_psd", reason, vector=lambda: {i: 1, j: 1})
     return Verdict(

@@ -44,9 +44,9 @@ def find_asymmetry(scaled: Scaled, tolerance: Fraction) -> tuple[int, int] | Non
 def decide_matrix(scaled: Scaled, tolerance: Fraction) -> Decision:
     """The decision, with evidence for the "matrix" claim and vectors in the given rows."""
     if rows := _glaring_rows(scaled):
-        vector = small_minor(_band(scaled.values, rows, tolerance), len(rows) - 1)
-        assert vector is not None
-        return _refuted(lambda: dict(sorted((rows[k], value) for k, value in vector.items())))
+        decision = _by_minor(scaled.values, rows, tolerance)
+        assert decision is not None
+        return decision
     if not len(scaled.order) or (
         isinstance(scaled, Sparse) and is_dominant(scaled.values, tolerance)
     ):
@@ -62,8 +62,34 @@ def decide_matrix(scaled: Scaled, tolerance: Fraction) -> Decision:
     del factor
     for trial in chain([direction], _failing_directions(scaled, [shift + 4 * slack])):
         if scaled.is_negative(trial, shift):
+            scaled.negative_direction = trial
             return _refuted(partial(short_vector, scaled, trial, tolerance))
     return _decide_closely(scaled, tolerance)
+
+
+def refute_by_pair(scaled: Scaled, tolerance: Fraction) -> Decision | None:
+    """A refutation by the two most correlated rows, if they give one."""
+    if len(scaled.order) < 2:
+        return None
+    i, j = pair = strongest_pair(scaled)
+    floats = scaled.floats
+    if floats[i, j] ** 2 <= floats[i, i] * floats[j, j] * (1 + float(tolerance)):
+        return None
+    return _by_minor(scaled.values, scaled.order[pair].tolist(), tolerance)
+
+
+def passes(scaled: Scaled, tolerance: Fraction) -> bool:
+    """Whether one factorisation proves a matrix PSD that is symmetric to this tolerance."""
+    if not scaled.can_factor or _glaring_rows(scaled):
+        return False
+    shift = float(tolerance)
+    return scaled.cholesky(shift - scaled.slack(shift))[1] is None
+
+
+def _by_minor(values: Stored, rows: list[int], tolerance: Fraction) -> Decision | None:
+    if (vector := small_minor(_band(values, rows, tolerance), len(rows) - 1)) is None:
+        return None
+    return _refuted(lambda: dict(sorted((rows[k], value) for k, value in vector.items())))
 
 
 def _glaring_rows(scaled: Scaled) -> list[int]:

@@ -40,6 +40,8 @@ def read_square(matrix: Any) -> tuple[Stored, np.dtype[Any] | None]:
         matrix = matrix.tolist()
     if isinstance(matrix, list | tuple):
         values = _from_rows(matrix)
+    elif hasattr(matrix, "iloc") and hasattr(matrix, "columns"):
+        values = _from_frame(matrix)
     elif hasattr(matrix, "__array__") or hasattr(matrix, "to_numpy"):
         values = np.asarray(matrix if hasattr(matrix, "__array__") else matrix.to_numpy())
     else:
@@ -56,6 +58,14 @@ def read_square(matrix: Any) -> tuple[Stored, np.dtype[Any] | None]:
         i, j = np.argwhere(~np.isfinite(values))[0]
         raise _not_finite(i, j, values[i, j])
     return values, values.dtype
+
+
+def require_same_order(rows: list[str], columns: list[str], name: str) -> None:
+    """Refuse labels which show that the diagonal is not where it seems."""
+    if rows != columns and sorted(rows) == sorted(columns):
+        raise ValueError(
+            f"{name} has its rows and its columns in different orders: sort both by their labels"
+        )
 
 
 def is_dense(values: Stored) -> bool:
@@ -107,6 +117,16 @@ def _real_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     if dtype.kind not in "biuf":
         raise TypeError(f"matrix must hold real numbers, not {dtype}")
     return np.dtype(np.int8) if dtype.kind == "b" else dtype.newbyteorder("=")
+
+
+def _from_frame(frame: Any) -> NDArray[Any]:
+    require_same_order([*map(str, frame.index)], [*map(str, frame.columns)], "matrix")
+    values, kinds = np.asarray(frame), {dtype.kind for dtype in frame.dtypes}
+    # pandas joins unlike columns as floats, which would round integers or pass them off as floats.
+    joined = values.dtype.kind == "f" and kinds != {"f"}
+    if joined and ("f" not in kinds or (np.abs(values) >= np.float64(2**53)).any()):
+        return np.asarray(frame.astype(object))
+    return values
 
 
 def _from_rows(rows: Sequence[Any]) -> NDArray[Any]:

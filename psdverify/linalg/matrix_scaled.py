@@ -29,6 +29,8 @@ class Scaled(ABC):
     order: Integers
     #: The most entries in a row of the matrix, with the fill of its factor.
     width: int
+    #: The direction that refuted the matrix, if a factorisation found one.
+    negative_direction: Floats | None = None
 
     def __init__(self, values: Stored) -> None:
         self.values = values

@@ -16,6 +16,7 @@ from psdverify.linalg.matrix_scaled import UNIT, Scaled
 
 _SIZES = (3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 512, 1024)
 _MAX_PRUNED = 48
+_STRIP = 64  # Rows that stay in the cache.
 _SCALES = (*range(1, 13), 15, 20, 30, 50, 100, 300, *(10**k for k in range(3, 17)))
 
 
@@ -113,11 +114,16 @@ def strongest_pair(scaled: Scaled) -> Integers:
     """The two places with the largest correlation."""
     inverse = 1 / np.sqrt(scaled.floats.diagonal())
     if is_dense(scaled.floats):
-        sizes = np.abs(scaled.floats)
-        sizes *= inverse
-        sizes *= inverse[:, None]
-        np.fill_diagonal(sizes, -1)
-        return np.array(divmod(sizes.argmax(), len(sizes)))
+        peak = (-1.0, 0, 0)
+        for top in range(0, len(inverse), _STRIP):
+            end = top + _STRIP
+            sizes = np.abs(scaled.floats[top:end, top:])
+            sizes *= inverse[top:]
+            np.fill_diagonal(sizes, -1)
+            peaks = sizes.max(axis=1) * inverse[top:end]
+            row = int(peaks.argmax())
+            peak = max(peak, (peaks[row], -top - row, top + int(sizes[row].argmax())))
+        return np.array([-peak[1], peak[2]])
     listed = scaled.floats.tocoo(copy=False)
     sizes = np.abs(listed.data) * inverse[listed.row] * inverse[listed.col]
     best = np.where(listed.row == listed.col, -1, sizes).argmax()

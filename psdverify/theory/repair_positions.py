@@ -22,7 +22,7 @@ from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.weights import Weights
 
 MAX_STRETCH = 1500
-_MAX_RANGE = 1e100
+_MAX_RANGE = 10**100
 _SCALE_INSTEAD = 'use the method "nearest" or "scale"'
 
 

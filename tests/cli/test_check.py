@@ -104,3 +104,9 @@ def test_a_small_check_loads_no_heavy_library():
     out = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
     assert out.startswith("PSD")
     assert out.endswith("set()\n")
+
+
+def test_position_weights_are_not_taken_for_a_matrix(run, tmp_path):
+    (tmp_path / "w.csv").write_text("position,weight\n1,0.5\n2,1")
+    code, _, error = run("check", "w.csv")
+    assert code == 2 and "add --shift" in error

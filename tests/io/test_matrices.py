@@ -27,6 +27,7 @@ def read(tmp_path):
         "2;0,1\n0,1;3\n",
         "2 0,1\n0,1 3\n",
         "a,b\n2,0.1\n0.1,3\n",
+        ",position,weight\nposition,2,0.1\nweight,0.1,3\n",
         "0,1\n2,0.1\n0.1,3\n",
         ",0,1\n0,2,0.1\n1,0.1,3\n",
         ',"a, b",c\n"a, b",2,0.1\nc,0.1,3\n',
@@ -51,6 +52,7 @@ def test_tables_are_read_exactly(read, text):
         (",2,3\n2,9,1\n3,1,9\n", "line 1, value 1"),
         ("1,2,3\n2,5\n3,1,9\n", "line 2"),
         (",a,b\nb,1,2\na,2,1\n", "different orders"),
+        ("a,b\n1,0,9\n2,1,1\n", "2 rows of 3"),
     ],
 )
 def test_bad_tables(read, text, message):
@@ -99,3 +101,11 @@ def test_npy_files_hold_no_pickles_and_are_whole(tmp_path):
         path.write_bytes(path.read_bytes()[:length])
         with pytest.raises(ValueError, match=r"whole \.npy"):
             read_matrix(path)
+
+
+def test_the_printing_of_many_rows_hides_no_defect_in_two(tmp_path):
+    matrix = np.eye(500)
+    matrix[0, 1] = matrix[1, 0] = 1.02
+    np.savetxt(path := tmp_path / "m.csv", matrix + 1e-5 * np.diag(range(500)), "%.4e", ",")
+    verdict = verify(read_matrix(path))
+    assert verdict.status == "not_psd" and 0 < verdict.details["tolerance"] < 2e-4

@@ -32,6 +32,9 @@ def read(tmp_path):
         "0.5 1 0.1",
         "0,5;1;0,1",
         "weights,0.5,1,0.1",
+        "Position weights\n0.5 1 0.1",
+        "a,0.5\nb,1\nc,0.1",
+        '"position","weight"\n"1",7,0.5\n"2",8,1\n"3",9,0.1\n',
         "w1,w2,w3\n0.5,1,0.1",
         "1,0.5\n2,1\n3,0.1\n",
         "Run 3,\n,\nPosition,Weight\n1,0.5\n2,1\n3,0.1\n",
@@ -72,6 +75,22 @@ def test_a_damaged_first_number_is_not_a_title(read, first):
         ("position,weight\n1,\n2,\n", "no weights"),
         ("position\n1\n2\n", "no weights"),
         ("about 0.5\n1\n", "line 1"),
+        ("1,15E+00\r\n2,95E-01\r\n", "line 1.*decimal comma"),
+        ("Gewicht\n0,5E+00\n1,5E+00\n2,5E+00", "line 2.*decimal comma"),
+        ("weight\n0,5\n", "line 2.*decimal comma"),
+        ("weight\n1 000\n2 500", "line 2: '1 000'.*thousands"),
+        ("Gewicht (g)\n1 000\n2 500", "line 2.*thousands"),
+        ("1,000.5\n2,500.5", "line 1.*thousands"),
+        ("position,weight\n1,0,9\n2,1,1", "line 2.*3 values.*has 2"),
+        ("position,weight\n1,0,9", "line 2.*3 values.*has 2"),
+        ("Position (bp),weight\n2,1\n1,100", "line 3: position 1 follows 2"),
+        ("weight,Stelle\n1,2\n100,1", "line 3: position 1 follows 2"),
+        ("a,\nb,1\nc,2", "line 2.*'a', has 1"),
+        ("site,weight\na,\nb,1\nc,2", "line 3.*'a', has 1"),
+        ("½\n1\n2", "line 1"),
+        ("a,1\nb,2\nSumme,3", "line 3.*'Summe'.*total"),
+        ("weight,name\n0.333,a\n0.333,b\n0.667,合計", "line 4.*total"),
+        ("Stelle,weight\n1,1\n2,2\nSumme,3", "line 4.*'Summe'"),
         ("abc,1,2", "'abc' is not a number"),
     ],
 )
@@ -152,3 +171,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         write_weights(COLUMN, tmp_path / "w.csv")
     assert read_weights(tmp_path / "w.toml") == COLUMN
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_numbered_row_is_no_total(read):
+    assert read("position,base,weight\n1,A,1\n2,C,2\n3,G,3") == Weights([1, 2, 3])

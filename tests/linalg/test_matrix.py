@@ -2,6 +2,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from hypothesis import given, settings
@@ -275,3 +276,45 @@ def test_the_nearest_matrix_is_a_psd_projection(size, seed, scale):
         removed = (nearest - matrix) / scale
         assert np.linalg.eigvalsh(removed)[0] > -1e-12
         assert abs(np.vdot(removed, nearest / scale)) < 1e-11
+
+
+def test_the_labels_of_a_frame_count():
+    frame = pd.DataFrame([[2, 1], [1, 2]], index=["a", "b"], columns=["b", "a"])
+    with pytest.raises(ValueError, match="different orders"):
+        verify_matrix(frame)
+    assert verify_matrix(frame[["a", "b"]]).status == "not_psd"
+    assert verify_matrix(frame.reset_index(drop=True)).status == "psd"
+
+
+@pytest.mark.parametrize(("big", "tolerance"), [(2**53, 0), (2**53, None), (2**50, None)])
+def test_unlike_columns_of_a_frame_are_not_rounded(big, tolerance):
+    frame = pd.DataFrame({"a": [big, big + 1], "b": [big + 1, big]})
+    assert verify_matrix(frame.astype({"b": "u8"}), tolerance).status == "not_psd"
+    assert verify_matrix(frame.astype({"b": "f8"}), 0).status == "not_psd"
+
+
+@pytest.mark.parametrize(("here", "there"), [(1.04, 1.04), (-1.04, -1.04), (0.04, 0)])
+def test_many_rows_hide_no_defect_in_two(here, there):
+    matrix = np.eye(110, dtype=np.float16)
+    matrix[70, 109], matrix[109, 70] = here, there
+    verdict = checked(matrix)
+    assert verdict.status == "not_psd"
+    assert verdict.details["tolerance"] == checked(matrix[:2, :2]).details["tolerance"]
+    assert "cancellation" not in verdict.reason
+    assert checked(matrix, "0.05").status == "psd"
+
+
+@pytest.mark.parametrize("skew", [0, 1e-11])
+def test_a_defect_as_small_as_cancellation_is_named(skew):
+    gram = np.ones((30, 30)) - 3e-11 * np.eye(30)
+    gram[0, 1] += skew
+    assert checked(gram).reason.endswith("passes at tolerance=1e-10")
+    assert checked(gram, 1e-10).status == "psd"
+    assert "cancellation" not in checked(gram, 1e-12).reason
+    assert "cancellation" not in checked(gram - 1e-6 * np.eye(30)).reason
+
+
+def test_slight_asymmetry_keeps_the_tolerance_of_the_whole():
+    matrix = np.eye(100)
+    matrix[0, 1] = 1e-12
+    assert checked(matrix).status == "psd"

@@ -168,3 +168,9 @@ def test_a_negative_position_weight_can_only_be_raised():
 def test_refusals_name_the_cause(weights, options, complaint):
     with pytest.raises((ValueError, TypeError), match=complaint):
         pv.repair(weights, **options)
+
+
+@pytest.mark.parametrize("unit", [Fraction(10**400), Fraction(1, 10**400)])
+def test_positions_beyond_the_range_of_floats(unit):
+    raised = pv.repair(pv.Weights([unit, unit], {1: 2}), "positions").positions
+    assert [float(weight / unit) for weight in raised] == pytest.approx([1, 4], rel=1e-5)
