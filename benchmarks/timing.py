@@ -44,7 +44,7 @@ def compare(
     return Row(job, baseline, best_time(theirs), best_time(ours), target)
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
@@ -55,6 +55,6 @@ def print_table(rows: Iterable[Row]) -> None:
         ratio = row.theirs / row.ours
         missed = " (missed)" if row.target and ratio < row.target else ""
         target = f"{row.target:g}×{missed}" if row.target else ""
-        times = f"{_duration(row.theirs)} | {_duration(row.ours)}"
+        times = f"{duration(row.theirs)} | {duration(row.ours)}"
         shown = f"{ratio:.0f}" if ratio >= 100 else f"{ratio:.2f}" if ratio < 10 else f"{ratio:.1f}"
         print(f"| {row.job} | {row.baseline} | {times} | {shown}× | {target} |", flush=True)
