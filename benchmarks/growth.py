@@ -73,17 +73,31 @@ def _weight_jobs(folder: Path) -> Iterator[Job]:
     yield "a witness, L", 1000, lambda n: partial(lambda w: pv.verify(w).witness, weights(n, 4))
     yield "`save`, L", 1000, save
     yield "`replay`, L", 1000, replay
-    yield "`verify` for every length, S", 30, lambda n: partial(pv.verify, pv.Weights(None, profiles.shogun(n)))
-    yield "`verify(kernel)`, L", 1000, lambda n: partial(pv.verify, DEGREE, length=n, alphabet="dna")
+    yield (
+        "`verify` for every length, S",
+        30,
+        lambda n: partial(pv.verify, pv.Weights(None, profiles.shogun(n))),
+    )
+    yield (
+        "`verify(kernel)`, L",
+        1000,
+        lambda n: partial(pv.verify, DEGREE, length=n, alphabet="dna"),
+    )
     yield "`gamma`, b", 100, lambda n: partial(pv.gamma, weights(n).with_shifts({1: "1/3"}), 1, n)
     yield "`counterexample`, q", 30, lambda n: lambda: pv.counterexample(n).determinant
     yield "`region`, L", 200, lambda n: partial(pv.region, weights(n).positions)
     for method in ("nearest", "scale"):
-        yield f"`repair`, {method}, L", 200, lambda n, m=method: partial(pv.repair, weights(n, 4), m)
+        yield (
+            f"`repair`, {method}, L",
+            200,
+            lambda n, m=method: partial(pv.repair, weights(n, 4), m),
+        )
     yield (
         "`repair`, positions, L",
         200,
-        lambda n: partial(pv.repair, pv.Weights([1] * (n // 2) + [0] * (n // 2), SHIFTS), "positions"),
+        lambda n: partial(
+            pv.repair, pv.Weights([1] * (n // 2) + [0] * (n // 2), SHIFTS), "positions"
+        ),
     )
     for function in (plot.weights, plot.pivots):
         name = f"`plot.{function.__name__}`, L"
@@ -139,33 +153,71 @@ def _edge_jobs(folder: Path) -> Iterator[Job]:
         return "\n".join(",".join(map(repr, row)) for row in DEGREE(dna(count)).tolist())
 
     yield "`verify(matrix)`, n", 300, lambda n: partial(pv.verify, DEGREE(dna(n)))
-    yield "`nearest_psd`, n", 200, lambda n: partial(pv.nearest_psd, DEGREE(dna(n)) - 90 * np.eye(n))
+    yield (
+        "`nearest_psd`, n",
+        200,
+        lambda n: partial(pv.nearest_psd, DEGREE(dna(n)) - 90 * np.eye(n)),
+    )
     yield "`SVC.fit`, n", 400, lambda n: partial(SVC(kernel=DEGREE).fit, dna(n), labels(n))
     for step in (Gram(DEGREE), Nystroem(DEGREE, 30)):
         yield f"`{type(step).__name__}`, n", 400, lambda n, s=step: partial(s.fit_transform, dna(n))
-    yield "`GaussianProcessKernel`, n", 400, lambda n: partial(GaussianProcessKernel(DEGREE), dna(n))
+    yield (
+        "`GaussianProcessKernel`, n",
+        400,
+        lambda n: partial(GaussianProcessKernel(DEGREE), dna(n)),
+    )
     yield "`position_importance`, n", 400, importance
     yield "`dask_gram`, n", 400, lambda n: scale.dask_gram(DEGREE, dna(n)).sum().compute
-    yield "`gram_operator`, n", 400, lambda n: partial(scale.gram_operator(DEGREE, dna(n)).dot, np.ones(n))
-    yield "`stream_gram`, n", 400, lambda n: partial(scale.stream_gram, DEGREE, dna(n), path=folder / "K.npy")
-    yield "`write_gram`, CSV, n", 200, lambda n: partial(io.write_gram, folder / "K.csv", DEGREE(dna(n)))
+    yield (
+        "`gram_operator`, n",
+        400,
+        lambda n: partial(scale.gram_operator(DEGREE, dna(n)).dot, np.ones(n)),
+    )
+    yield (
+        "`stream_gram`, n",
+        400,
+        lambda n: partial(scale.stream_gram, DEGREE, dna(n), path=folder / "K.npy"),
+    )
+    yield (
+        "`write_gram`, CSV, n",
+        200,
+        lambda n: partial(io.write_gram, folder / "K.csv", DEGREE(dna(n))),
+    )
     yield "`read_matrix`, CSV, n", 100, lambda n: read(io.read_matrix, "A.csv", matrix_text(n))
-    yield "`read_fasta`, n", 5000, lambda n: read(io.read_fasta, "x.fa", ">x\n".join(["", *(s + "\n" for s in dna(n))]))
+    yield (
+        "`read_fasta`, n",
+        5000,
+        lambda n: read(io.read_fasta, "x.fa", ">x\n".join(["", *(s + "\n" for s in dna(n))])),
+    )
     yield "`read_sequences`, n", 5000, lambda n: read(io.read_sequences, "x.txt", "\n".join(dna(n)))
     yield "`read_trees`, n", 200, lambda n: read(io.read_trees, "x.ptb", "\n".join(trees(n)))
-    yield "`read_weights`, L", 5000, lambda n: read(io.read_weights, "w.txt", "\n".join(map(repr, weights(n).float_positions().tolist())))
+    yield (
+        "`read_weights`, L",
+        5000,
+        lambda n: read(
+            io.read_weights, "w.txt", "\n".join(map(repr, weights(n).float_positions().tolist()))
+        ),
+    )
     yield (
         "`read_graphs`, vertices",
         1000,
-        lambda n: read(io.read_graphs, "x.graphml", "\n".join(nx.generate_graphml(nx.path_graph(n)))),
+        lambda n: read(
+            io.read_graphs, "x.graphml", "\n".join(nx.generate_graphml(nx.path_graph(n)))
+        ),
     )
     yield "`check_kernel`, n", 30, lambda n: partial(testing.check_kernel, DEGREE, dna(n))
-    yield "`falsify`, budget", 20_000, lambda n: partial(pv.falsify, lambda x, y: min(x + y), domains.vectors(1, 0, 1), budget=n)
+    yield (
+        "`falsify`, budget",
+        20_000,
+        lambda n: partial(pv.falsify, lambda x, y: min(x + y), domains.vectors(1, 0, 1), budget=n),
+    )
 
 
 def main() -> None:
     """Print the table."""
-    print("| Job, and what grows | Usual size | A tenth | Usual | Ten times |\n|---|--:|--:|--:|--:|")
+    print(
+        "| Job, and what grows | Usual size | A tenth | Usual | Ten times |\n|---|--:|--:|--:|--:|"
+    )
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, usual, make in (*_weight_jobs(folder), *_kernel_jobs(), *_edge_jobs(folder)):

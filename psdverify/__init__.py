@@ -1,24 +1,6 @@
 """Prove or refute that a kernel is positive semidefinite."""
 
-from psdverify._lazy import lazy_exports
+from lazy_loader import attach_stub
 
-__getattr__, __dir__ = lazy_exports(
-    __name__,
-    {
-        "dispatch": ["verify"],
-        "kernels.guard": ["NotPSDError"],
-        "linalg.nearest": ["nearest_psd"],
-        "paper.counterexample": ["counterexample"],
-        "proof.replay": ["replay"],
-        "proof.verdict": ["Verdict", "Witness"],
-        "search.falsify": ["falsify"],
-        "theory.coefficients": ["coefficient_matrix"],
-        "theory.conditions": ["corollary1", "corollary2", "theorem1", "theorem2"],
-        "theory.margins": ["OfMargin", "margin", "shift_bound"],
-        "theory.recurrences": ["beta", "gamma", "recurrence"],
-        "theory.region": ["region"],
-        "theory.repair": ["repair"],
-        "theory.weights": ["Weights"],
-    },
-    ["datasets", "domains", "io", "kernels", "plot", "profiles", "scale", "sklearn", "testing"],
-)
+# The names are in __init__.pyi. Each imports its module on first use.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

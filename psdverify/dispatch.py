@@ -36,7 +36,7 @@ def verify(
         return verify_formula(subject._formula(length, letters), length, letters)
     if callable(subject):
         raise TypeError("a black-box function has no proof: search with falsify(kernel, domain)")
-    from psdverify.linalg.matrix import verify_matrix
+    from psdverify.linalg.matrix.verdict import verify_matrix
 
     _refuse("a matrix", length=length, alphabet=alphabet)
     return verify_matrix(subject, tolerance)

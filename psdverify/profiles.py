@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from psdverify.theory.numbers import exact, whole_number
+from psdverify.numbers import exact, whole_number
 from psdverify.theory.weights import read_length
 
 MAX_SHIFTS = 100_000

@@ -146,7 +146,7 @@ def _status(kernel: Any, inputs: list[Any], name: str) -> str:
         return "unchecked"
     if KERNELS[name][1] != "strings":
         return verify(kernel).status
-    from psdverify.kernels.letters import encode
+    from psdverify.kernels.strings.letters import encode
 
     strings = encode(inputs)
     length = None if getattr(kernel, "positions", None) is not None else strings.longest or None
@@ -160,7 +160,7 @@ def _read(path: Path, kernel: str, column: str | None, verbatim: bool) -> _Recor
         return _Records(path, records.sequences, records.headers, lambda: records.labels)
     if column is not None or verbatim:
         raise ValueError(f"--column and --verbatim are for sequences, and {kernel} compares {kind}")
-    inputs = io.read_trees(path) if kind == "trees" else io.read_graphs(path)
+    inputs: list[Any] = io.read_trees(path) if kind == "trees" else io.read_graphs(path)
     labelled = kind == "graphs" and all("label" in graph.graph for graph in inputs)
     labels = [str(graph.graph["label"]) for graph in inputs] if labelled else None
     names = [f"record {n}" for n in range(1, len(inputs) + 1)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -38,7 +38,7 @@ def repair(
     as_json: JsonFlag = False,
 ) -> int:
     """Move weights to the nearest that are proved PSD."""
-    from psdverify.theory.repair import norm
+    from psdverify.theory.repair import Method, norm
 
     require_distinct(file, output)
     if output is not None and output.suffix.lower() not in (".toml", ".json"):
@@ -46,7 +46,7 @@ def repair(
     given = options.weights_from_options(file, length, positions, shifts, column)
     if not given.shifts and given.first_negative_position() is None:
         raise ValueError("no shift weights to repair: give a weights file, or --shift 1=0.6")
-    repaired = pv.repair(given, method.lower(), tolerance=tolerance)
+    repaired = pv.repair(given, cast("Method", method.lower()), tolerance=tolerance)
     moved = {s: (old, new) for s, old in given.shifts.items() if (new := repaired.shifts[s]) != old}
     distance = norm([new - old for old, new in moved.values()])
     facts = {

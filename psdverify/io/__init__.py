@@ -1,15 +1,6 @@
 """Reading inputs and weights, and writing Gram matrices."""
 
-from psdverify._lazy import lazy_exports
+from lazy_loader import attach_stub
 
-__getattr__, __dir__ = lazy_exports(
-    __name__,
-    {
-        "gram_files": ["write_gram"],
-        "graphs": ["read_graphs"],
-        "matrices": ["read_matrix"],
-        "sequences": ["read_fasta", "read_sequences"],
-        "trees": ["read_trees"],
-        "weights": ["read_weights", "write_weights"],
-    },
-)
+# The names are in __init__.pyi. Each imports its module on first use.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

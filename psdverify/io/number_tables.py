@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import chain, starmap
 
 from psdverify.io.tables import Row, content_lines, split_rows
+from psdverify.numbers import exact
 from psdverify.proof.files import PathLike
-from psdverify.theory.numbers import exact
 
 _MAX_HEADINGS = 100
 # What a number turns into when it is missing, mistyped or wrapped in signs: never a name.
@@ -126,6 +126,8 @@ def read_table(path: PathLike, comma_column: bool = False) -> Table:
         cells = [*map(str.strip, lines)]
         start = next((index for index, cell in enumerate(cells) if not is_name(cell)), len(cells))
         header = cells[:start][-1:]
+        if start > 1 and cells[start - 2].lower() in ("w", "weight", "weights"):
+            start -= 1  # What follows a column's name is data, however it is spelled.
         table = Table(path, None, header, numbers[start:], cells[start:])
     else:
         if separator is None and '""' in lines:  # How pandas writes a missing value.

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from psdverify.io.tables import Row, read_records
+from psdverify.numbers import whole_number
 from psdverify.proof.files import PathLike
-from psdverify.theory.numbers import whole_number
 
 _TOP_ROWS = 20  # Titles and the header lie among these.
 _SAMPLED_ROWS = 200

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from psdverify.io.text import read_text
-from psdverify.kernels.trees import bracket_tokens, tree_tag
+from psdverify.kernels.trees.forest import bracket_tokens, tree_tag
 from psdverify.proof.files import PathLike
 
 FORMATS = ("brackets", "newick")

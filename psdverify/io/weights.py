@@ -11,8 +11,8 @@ from typing import Any
 
 from psdverify.io.text import read_text
 from psdverify.io.weight_columns import read_positions
+from psdverify.numbers import MAX_DIGITS
 from psdverify.proof.files import PathLike, atomic_path
-from psdverify.theory.numbers import MAX_DIGITS
 from psdverify.theory.weights import Weights, read_length
 
 VERSION = 1

@@ -1,27 +1,6 @@
 """The kernels: a formula a class."""
 
-from psdverify._lazy import lazy_exports
+from lazy_loader import attach_stub
 
-__getattr__, __dir__ = lazy_exports(
-    __name__,
-    {
-        "algebra": ["Mapped", "Normalized", "Power", "Product", "Scaled", "Sum"],
-        "base": ["Kernel"],
-        "convolution": ["Convolution", "Matching"],
-        "criteria": ["is_complete", "is_correct"],
-        "diffusion": ["Diffusion"],
-        "fisher": ["Fisher"],
-        "lift": ["Lift"],
-        "random_walk": ["RandomWalk"],
-        "position_scores": ["BigramScores"],
-        "shifted": ["Shifted"],
-        "shifted_subsequence": ["ShiftedSubsequence"],
-        "shifted_subtree": ["ShiftedSubtree"],
-        "spectrum": ["Spectrum"],
-        "subsequence": ["Subsequence"],
-        "subset_tree": ["SubsetTree"],
-        "trees": ["tree_tag"],
-        "weighted_degree": ["WeightedDegree"],
-        "windowed": ["CodonImproved", "LocalityImproved", "ScoredLocality"],
-    },
-)
+# The names are in __init__.pyi. Each imports its module on first use.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -16,8 +16,8 @@ from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats, finite_diagonal
 from psdverify.kernels.inputs import Inputs, record_name
 from psdverify.kernels.parameters import as_floats, like_parameters, nonnegative, read_order
+from psdverify.numbers import is_symbolic
 from psdverify.theory.formula import Alphabet, Formula
-from psdverify.theory.numbers import is_symbolic
 
 _SMALLEST = float(np.finfo(float).tiny)  # Floats below it have lost digits.
 # The parameters that can shrink a value without making it 0.

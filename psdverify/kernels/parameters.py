@@ -11,7 +11,7 @@ import numpy as np
 
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import is_ordered
-from psdverify.theory.numbers import exact_or_symbolic, is_symbolic, whole_number
+from psdverify.numbers import exact_or_symbolic, is_symbolic, whole_number
 from psdverify.theory.weights import Weights
 
 MAX_ORDER = 100_000

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from psdverify.linalg.band import Floats
-from psdverify.linalg.matrix import verify_matrix
-from psdverify.linalg.matrix_input import is_dense, rational, read_square
+from psdverify.linalg.matrix.reading import is_dense, rational, read_square
+from psdverify.linalg.matrix.verdict import verify_matrix
 
 MAX_SPARSE_SIZE = 5000
 

@@ -9,9 +9,9 @@ from typing import Any
 import sympy as sp
 
 from psdverify.dispatch import verify
-from psdverify.kernels.windowed import CodonImproved
+from psdverify.kernels.strings.windowed import CodonImproved
+from psdverify.numbers import whole_number
 from psdverify.proof.verdict import Witness, html_table
-from psdverify.theory.numbers import whole_number
 
 #: The shift weight w̄ in symbolic results.
 WBAR = sp.Symbol("wbar", real=True)

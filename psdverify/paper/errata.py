@@ -10,15 +10,15 @@ import numpy as np
 import sympy as sp
 
 from psdverify.dispatch import verify
-from psdverify.kernels.diffusion import Diffusion
-from psdverify.kernels.fisher import Fisher
-from psdverify.kernels.random_walk import RandomWalk
-from psdverify.kernels.shifted import Shifted
-from psdverify.kernels.shifted_subsequence import ShiftedSubsequence
-from psdverify.kernels.shifted_subtree import ShiftedSubtree
-from psdverify.kernels.subsequence import Subsequence
-from psdverify.kernels.subset_tree import SubsetTree
-from psdverify.kernels.trees import tree_tag
+from psdverify.kernels.graphs.diffusion import Diffusion
+from psdverify.kernels.graphs.random_walk import RandomWalk
+from psdverify.kernels.models.fisher import Fisher
+from psdverify.kernels.strings.shifted import Shifted
+from psdverify.kernels.strings.shifted_subsequence import ShiftedSubsequence
+from psdverify.kernels.strings.subsequence import Subsequence
+from psdverify.kernels.trees.forest import tree_tag
+from psdverify.kernels.trees.shifted_subtree import ShiftedSubtree
+from psdverify.kernels.trees.subset_tree import SubsetTree
 from psdverify.paper.claims import Claim, exact_gram, is_psd_on
 from psdverify.theory.coefficients import coefficient_matrix
 from psdverify.theory.conditions import corollary2

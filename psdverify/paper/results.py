@@ -11,13 +11,13 @@ import sympy as sp
 
 from psdverify import profiles
 from psdverify.dispatch import verify
-from psdverify.kernels.shifted import Shifted
-from psdverify.kernels.shifted_subtree import ShiftedSubtree
-from psdverify.kernels.table1 import table1_rows
-from psdverify.kernels.weighted_degree import WeightedDegree
-from psdverify.kernels.windowed import CodonImproved
+from psdverify.kernels.strings.shifted import Shifted
+from psdverify.kernels.strings.weighted_degree import WeightedDegree
+from psdverify.kernels.strings.windowed import CodonImproved
+from psdverify.kernels.trees.shifted_subtree import ShiftedSubtree
 from psdverify.paper.claims import Claim, all_strings, exact_gram, form, is_psd_on, tally
 from psdverify.paper.counterexample import WBAR, counterexample
+from psdverify.paper.table1 import table1_rows
 from psdverify.theory import conditions, recurrences
 from psdverify.theory.coefficients import coefficient_matrix
 from psdverify.theory.margins import shift_bound

@@ -1,15 +1,6 @@
 """Figures. Each function draws on ``ax=``, or on a new figure, and returns the axes."""
 
-from psdverify._lazy import lazy_exports
+from lazy_loader import attach_stub
 
-__getattr__, __dir__ = lazy_exports(
-    __name__,
-    {
-        "shift_bounds": ["bounds"],
-        "codon": ["counterexample"],
-        "coefficient_plots": ["coefficients", "pivots", "weights"],
-        "samples": ["importance", "spectrum"],
-        "regions": ["region"],
-        "style": ["save"],
-    },
-)
+# The names are in __init__.pyi. Each imports its module on first use.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

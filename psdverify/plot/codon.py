@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from psdverify.numbers import whole_number
 from psdverify.paper import counterexample as paper
 from psdverify.plot import style
-from psdverify.theory.numbers import whole_number
 
 MAX_Q = 200
 
@@ -19,7 +19,7 @@ def counterexample(largest_q: int = 8, ax: Any = None) -> Any:
     if whole_number(largest_q, "largest_q") > MAX_Q:
         raise ValueError(f"largest_q is {largest_q}, and the limit is {MAX_Q}")
     sizes, grid = np.arange(1, largest_q + 1), np.linspace(0.4, 0.85, 181)
-    examples = [paper.counterexample(q) for q in sizes]
+    examples = [paper.counterexample(q) for q in range(1, largest_q + 1)]
     relative = (one.determinant / sp.prod(one.gram.diagonal()) for one in examples)
     values = np.array([sp.lambdify(paper.WBAR, expression)(grid) for expression in relative])
     ax, extent = style.axes(ax), (0.5, largest_q + 0.5, grid[0], grid[-1])

@@ -1,8 +1,6 @@
 """Gram matrices that do not fit in memory: lazy, matrix-free, or on disk."""
 
-from psdverify._lazy import lazy_exports
+from lazy_loader import attach_stub
 
-__getattr__, __dir__ = lazy_exports(
-    __name__,
-    {"disk": ["stream_gram"], "lazy": ["dask_gram", "gram_operator"]},
-)
+# The names are in __init__.pyi. Each imports its module on first use.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -12,10 +12,10 @@ from psdverify.kernels.algebra import Normalized, Power, Product, Scaled, Sum
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import Inputs, as_inputs, record_name
-from psdverify.kernels.letters import encode
-from psdverify.kernels.spectrum import Spectrum
-from psdverify.kernels.subsequence import Subsequence
-from psdverify.theory.numbers import whole_number
+from psdverify.kernels.strings.letters import encode
+from psdverify.kernels.strings.spectrum import Spectrum
+from psdverify.kernels.strings.subsequence import Subsequence
+from psdverify.numbers import whole_number
 
 #: How a kernel's errors point to an input; the groups are X or Y, and the index.
 RECORD = re.compile(r"record \d+ \(([XY])\[(\d+)\]\)")

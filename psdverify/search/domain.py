@@ -9,7 +9,7 @@ from itertools import count, islice
 from random import Random
 from typing import Any
 
-from psdverify.theory.numbers import whole_number
+from psdverify.numbers import whole_number
 
 MAX_SIZE = 100_000
 

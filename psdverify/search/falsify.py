@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from psdverify.numbers import whole_number
 from psdverify.proof.verdict import Verdict
 from psdverify.search.blackbox import Budget
 from psdverify.search.hunt import Hunt
 from psdverify.search.pools import as_domain
 from psdverify.search.report import verdict_of
-from psdverify.theory.numbers import whole_number
 
 BUDGET = 400_000
 SECONDS = 30.0

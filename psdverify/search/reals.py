@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.numbers import whole_number
 from psdverify.search.domain import MAX_SIZE, Domain, Request, Tactic, read_sizes
 from psdverify.search.sequences import Sequences
-from psdverify.theory.numbers import whole_number
 
 Point = tuple[float, ...]
 

@@ -7,8 +7,8 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
+from psdverify.numbers import whole_number
 from psdverify.search.domain import MAX_SIZE, Domain, Request, Tactic, read_sizes, read_symbols
-from psdverify.theory.numbers import whole_number
 
 
 class Sets(Domain):

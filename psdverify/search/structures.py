@@ -9,7 +9,7 @@ from itertools import combinations, product
 from random import Random
 from typing import Any
 
-from psdverify.kernels.trees import bracket_tokens
+from psdverify.kernels.trees.forest import bracket_tokens
 from psdverify.search.domain import Domain, read_sizes, read_symbols
 
 #: A tree as the depth and label of each vertex, in pre-order.

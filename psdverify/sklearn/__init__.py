@@ -1,12 +1,6 @@
 """Adapters for scikit-learn. ``SVC`` and ``SVR`` need none: they take a kernel as it is."""
 
-from psdverify._lazy import lazy_exports
+from lazy_loader import attach_stub
 
-__getattr__, __dir__ = lazy_exports(
-    __name__,
-    {
-        "gaussian_process": ["GaussianProcessKernel"],
-        "importance": ["position_importance"],
-        "transformers": ["Gram", "Nystroem"],
-    },
-)
+# The names are in __init__.pyi. Each imports its module on first use.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

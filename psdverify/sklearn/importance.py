@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import as_inputs
-from psdverify.kernels.letters import as_letters, encode
-from psdverify.theory.numbers import whole_number
+from psdverify.kernels.strings.letters import as_letters, encode
+from psdverify.numbers import whole_number
 
 
 def position_importance(

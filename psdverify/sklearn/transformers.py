@@ -15,8 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import Inputs, as_inputs
+from psdverify.numbers import whole_number
 from psdverify.scale.job import check_inputs
-from psdverify.theory.numbers import whole_number
 
 _ROUNDING = 1e-12  # Eigenvalues below this share of the largest are noise.
 _CLEARLY_NEGATIVE = 1e-8

@@ -1,18 +1,6 @@
 """Checks for a test suite: ``assert_psd``, the conformance suite, and Hypothesis strategies."""
 
-from psdverify._lazy import lazy_exports
+from lazy_loader import attach_stub
 
-__getattr__, __dir__ = lazy_exports(
-    __name__,
-    {
-        "assertion": ["assert_psd"],
-        "conformance": ["CHECKS", "check_kernel"],
-        "strategies": [
-            "admissible_weights",
-            "character_kernels",
-            "inadmissible_weights",
-            "string_lists",
-            "strings",
-        ],
-    },
-)
+# The names are in __init__.pyi. Each imports its module on first use.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

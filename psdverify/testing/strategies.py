@@ -10,9 +10,9 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from psdverify.numbers import whole_number
 from psdverify.search.domain import read_sizes, read_symbols
 from psdverify.theory.margins import margin
-from psdverify.theory.numbers import whole_number
 from psdverify.theory.weights import Weights
 
 

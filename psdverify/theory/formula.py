@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from psdverify.theory.numbers import is_symbolic
+from psdverify.numbers import is_symbolic
 from psdverify.theory.weights import Weights
 
 Alphabet = tuple[Hashable, ...]

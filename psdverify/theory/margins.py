@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from psdverify.linalg.pencil import Bracket, largest_factor
+from psdverify.numbers import exact, whole_number
 from psdverify.proof.fields import show_number, write_number
 from psdverify.proof.verdict import Json, html_table
 from psdverify.theory.coefficients import CoefficientMatrix
-from psdverify.theory.numbers import exact, whole_number
 from psdverify.theory.weights import Weights, require_weights
 
 #: A float, or a fraction where the number is beyond the range of floats.

@@ -11,8 +11,8 @@ from typing import Any, Literal
 import sympy as sp
 from flint import fmpq
 
+from psdverify.numbers import whole_number
 from psdverify.theory.coefficients import CoefficientMatrix
-from psdverify.theory.numbers import whole_number
 from psdverify.theory.weights import Weights, require_weights
 
 Family = Literal["gamma", "beta"]

@@ -14,12 +14,12 @@ import numpy as np
 
 from psdverify.linalg.band import Floats
 from psdverify.linalg.polytopes import hull
+from psdverify.numbers import whole_number
 from psdverify.proof.fields import show_number, write_number
 from psdverify.proof.symbol_evidence import MAX_SYMBOL_DEGREE
 from psdverify.proof.verdict import Json, html_table
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.margins import margin
-from psdverify.theory.numbers import whole_number
 from psdverify.theory.region_conditions import condition_polytopes
 from psdverify.theory.region_tracing import Trace, trace_slice
 from psdverify.theory.spectrahedron import BOX, body_of, classify

@@ -12,10 +12,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from psdverify.linalg.band import Floats, split_number
+from psdverify.numbers import exact
 from psdverify.proof.fields import show_number
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.margins import margin
-from psdverify.theory.numbers import exact
 from psdverify.theory.repair_positions import raise_positions
 from psdverify.theory.spectrahedron import body_of, classify
 from psdverify.theory.weights import Weights, require_weights

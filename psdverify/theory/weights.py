@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from psdverify.numbers import exact, exact_list, exact_or_symbolic, is_symbolic, whole_number
 from psdverify.proof.fields import show_number
-from psdverify.theory.numbers import exact, exact_list, exact_or_symbolic, is_symbolic, whole_number
 
 Floats = NDArray[np.float64]
 

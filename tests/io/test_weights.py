@@ -175,3 +175,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 def test_a_numbered_row_is_no_total(read):
     assert read("position,base,weight\n1,A,1\n2,C,2\n3,G,3") == Weights([1, 2, 3])
+
+
+def test_a_word_under_the_header_is_not_a_second_heading(tmp_path):
+    (file := tmp_path / "w.txt").write_text("weight\nabc\n1\n")
+    with pytest.raises(ValueError, match="line 2"):
+        read_weights(file)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from psdverify.kernels import Convolution, Matching, is_complete, is_correct
-from psdverify.kernels.separation import solve_exactly
+from psdverify.kernels.sample.separation import solve_exactly
 
 SQUARE, XOR = [(1, 1), (1, -1), (-1, 1), (-1, -1)], [1, 0, 0, 1]
 POINT = st.tuples(st.integers(-2, 2), st.integers(-2, 2))
@@ -104,7 +104,7 @@ def test_bad_samples(X, y, message):
 
 @pytest.mark.parametrize("criterion", [is_complete, is_correct])
 def test_exact_work_stops_at_its_deadline(criterion, monkeypatch):
-    monkeypatch.setattr("psdverify.kernels.criteria.EXACT_SECONDS", -1)
+    monkeypatch.setattr("psdverify.kernels.sample.criteria.EXACT_SECONDS", -1)
     result = criterion(dot, [(1, 0), (1, Fraction(1, 10**30))], [0, 1])
     assert result.holds is None
     assert "seconds" in result.reason

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from psdverify.kernels import WeightedDegree
-from psdverify.kernels.letters import encode
+from psdverify.kernels.strings.letters import encode
 
 tokens = st.integers(0, 400) | st.text(max_size=2) | st.tuples(st.integers(0, 2))
 

@@ -9,8 +9,9 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from psdverify.kernels import Lift, Spectrum, part_pairs
-from psdverify.kernels.table1 import table1_rows
+from psdverify.kernels import Lift, Spectrum
+from psdverify.kernels.parts import part_pairs
+from psdverify.paper.table1 import table1_rows
 from psdverify.theory.formula import UNKNOWN, Formula
 from psdverify.theory.weights import Weights
 from tests.oracles import substrings as oracle

@@ -9,7 +9,8 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from psdverify.kernels import ShiftedSubsequence, Spectrum, Subsequence, gapped, guard
+from psdverify.kernels import ShiftedSubsequence, Spectrum, Subsequence, guard
+from psdverify.kernels.strings import gapped
 from psdverify.theory.weights import Weights
 from tests.oracles import substrings as oracle
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from nltk import Tree
 
 from psdverify.kernels import SubsetTree, tree_tag
-from psdverify.kernels.trees import read_forest
+from psdverify.kernels.trees.forest import read_forest
 from tests.kernels.tree_strategies import brackets, chain, trees
 from tests.oracles import trees as oracle
 

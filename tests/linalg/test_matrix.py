@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from psdverify.linalg.matrix import verify_matrix
+from psdverify.linalg.matrix.verdict import verify_matrix
 from psdverify.linalg.nearest import nearest_psd
 from psdverify.proof import matrix_claim
 from tests.oracles.matrices import as_fractions, form, is_psd

@@ -5,8 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from psdverify.linalg.matrix_decision import find_asymmetry, prepare
-from psdverify.linalg.matrix_rank import Span
+from psdverify.linalg.matrix.decision import find_asymmetry, prepare
+from psdverify.linalg.matrix.rank import Span
 
 
 def test_a_wrong_factor_has_no_small_residual():

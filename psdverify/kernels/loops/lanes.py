@@ -16,7 +16,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from psdverify.kernels.aligned import LANES
+from psdverify.kernels.strings.aligned import LANES
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 

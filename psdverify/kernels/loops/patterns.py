@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from psdverify.kernels.aligned import LANES, Job
 from psdverify.kernels.loops.lanes import (
     add_where,
     exceeds,
@@ -16,6 +15,7 @@ from psdverify.kernels.loops.lanes import (
 )
 from psdverify.kernels.loops.runs import match_bits
 from psdverify.kernels.loops.windows import extremes
+from psdverify.kernels.strings.aligned import LANES, Job
 from psdverify.runtime import compiled
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from numba import uintp
 
-from psdverify.kernels.aligned import LANES
 from psdverify.kernels.loops.lanes import load, look_up, multiply_add, store, zeros
+from psdverify.kernels.strings.aligned import LANES
 from psdverify.runtime import compiled
 
 

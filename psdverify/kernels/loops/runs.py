@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from psdverify.kernels.aligned import LANES, Job
 from psdverify.kernels.loops.lanes import (
     count_bits,
     load,
@@ -21,6 +20,7 @@ from psdverify.kernels.loops.lanes import (
     without,
     zeros,
 )
+from psdverify.kernels.strings.aligned import LANES, Job
 from psdverify.runtime import compiled
 
 _EVERY_THIRD = sum(1 << bit for bit in range(0, 63, 3)) - 2**63  # Bits 0, 3, ..., 63, signed.

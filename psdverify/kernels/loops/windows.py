@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from psdverify.kernels.aligned import LANES, Job
 from psdverify.kernels.loops.lanes import (
     add_where,
     exceeds,
@@ -18,6 +17,7 @@ from psdverify.kernels.loops.lanes import (
     store,
     zeros,
 )
+from psdverify.kernels.strings.aligned import LANES, Job
 from psdverify.runtime import compiled
 
 

@@ -1,0 +1,49 @@
+from . import datasets, domains, io, kernels, plot, profiles, scale, sklearn, testing
+from .dispatch import verify
+from .kernels.guard import NotPSDError
+from .linalg.nearest import nearest_psd
+from .paper.counterexample import counterexample
+from .proof.replay import replay
+from .proof.verdict import Verdict, Witness
+from .search.falsify import falsify
+from .theory.coefficients import coefficient_matrix
+from .theory.conditions import corollary1, corollary2, theorem1, theorem2
+from .theory.margins import OfMargin, margin, shift_bound
+from .theory.recurrences import beta, gamma, recurrence
+from .theory.region import region
+from .theory.repair import repair
+from .theory.weights import Weights
+
+__all__ = [
+    "NotPSDError",
+    "OfMargin",
+    "Verdict",
+    "Weights",
+    "Witness",
+    "beta",
+    "coefficient_matrix",
+    "corollary1",
+    "corollary2",
+    "counterexample",
+    "datasets",
+    "domains",
+    "falsify",
+    "gamma",
+    "io",
+    "kernels",
+    "margin",
+    "nearest_psd",
+    "plot",
+    "profiles",
+    "recurrence",
+    "region",
+    "repair",
+    "replay",
+    "scale",
+    "shift_bound",
+    "sklearn",
+    "testing",
+    "theorem1",
+    "theorem2",
+    "verify",
+]

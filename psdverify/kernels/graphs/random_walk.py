@@ -1,0 +1,148 @@
+"""The random-walk kernel between graphs."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Hashable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from decimal import ROUND_DOWN, Context
+from typing import Any
+
+import numpy as np
+
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Blocks
+from psdverify.kernels.graphs import walk_exact
+from psdverify.kernels.graphs.encoding import Graphs, encode_graphs
+from psdverify.kernels.graphs.walk_counts import CountedWalks
+from psdverify.kernels.graphs.walk_limit import MARGIN, PRECISION, least_limit
+from psdverify.kernels.graphs.walk_products import ProductWalks, make_series
+from psdverify.kernels.inputs import Inputs, as_inputs, record_name
+from psdverify.kernels.parameters import (
+    as_floats,
+    has_floats,
+    like_parameters,
+    nonnegative,
+    read_order,
+)
+from psdverify.numbers import is_symbolic, whole_number
+from psdverify.theory.formula import Alphabet, Formula
+
+
+@dataclass(eq=False)
+class RandomWalk(Kernel):
+    """Σₙ λₙ 1ᵀEⁿ1 from n = 0, where E is the adjacency matrix of the product of two graphs.
+
+    λₙ is ``decay``ⁿ for the geometric series and ``decay``ⁿ/n! for the exponential one, and
+    ``steps`` ends either at n = ``steps``. ``label`` and ``edge_label`` name attributes that must
+    agree along the two walks. Edges that have the attribute ``weight`` are weighted by it.
+    """
+
+    decay: Any
+    series: str = "geometric"
+    steps: int | None = None
+    label: Hashable | None = None
+    _: KW_ONLY
+    edge_label: Hashable | None = None
+    weight: Hashable | None = "weight"
+
+    def decay_limit(self, graphs: Iterable[Any]) -> float:
+        """The decay below which the whole geometric series converges on all these graphs."""
+        encoded = self._encode(as_inputs(graphs, "graphs"))
+        return least_limit(encoded, range(len(encoded)), math.inf)[0]
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value: exact or symbolic like the decay, but for the whole exponential series."""
+        decay, exponential, steps = self._parameters()
+        if exponential and steps is None:
+            if is_symbolic(decay):
+                raise TypeError("a symbolic decay needs steps, or the geometric series")
+            return super().pair(x, y)
+        inputs = Inputs([x, y], 1)
+        graphs = self._encode(inputs)
+        # NetworkX stores the ones of an adjacency matrix as 1.0, which should not cost exactness.
+        rounded = has_floats(graphs.given_weights) and (graphs.arrays.weights % 1).any()
+        if not is_symbolic(decay) and (has_floats(self.decay) or rounded):
+            return super().pair(x, y)
+        if steps is not None:
+            return like_parameters(walk_exact.finite_sum(graphs, decay, exponential, steps))
+        if not is_symbolic(decay):
+            self._refuse_divergent(inputs, graphs, range(2), as_floats([decay], "decay")[0])
+        return like_parameters(walk_exact.geometric_sum(graphs, decay))
+
+    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        decay, _, steps = self._parameters()
+        return Formula("RandomWalk", {"decay": decay, "series": self.series, "steps": steps})
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        decay, exponential, steps = self._parameters()
+        series = make_series(float(as_floats([decay], "decay")[0]), exponential, steps)
+        graphs = self._encode(inputs)
+        # Decided by the parameters, as another batch of the same graphs may show more labels.
+        labelled = self.label is not None or self.edge_label is not None
+        if labelled and not series.resolvent:
+            return ProductWalks(graphs, series)
+        counted = CountedWalks(graphs, series)
+        if series.resolvent:
+            # Terms that have halved prove convergence, and labels only remove walks.
+            suspects = np.flatnonzero(counted.tails > 0.5).tolist()
+            self._refuse_divergent(inputs, graphs, suspects, series.decay)
+        if labelled:
+            return ProductWalks(graphs, series)
+        if len(overflowed := counted.overflowed()):
+            raise ValueError(
+                f"the kernel's value on {record_name(inputs, overflowed[0])} with itself "
+                "overflows: use a smaller decay, smaller edge weights or fewer steps"
+            )
+        return counted
+
+    def _parameters(self) -> tuple[Any, bool, int | None]:
+        if self.series not in ("geometric", "exponential"):
+            raise ValueError(
+                f'series must be "geometric" or "exponential", not {self.series!r:.40}; '
+                "steps makes either finite"
+            )
+        for name in ("label", "edge_label", "weight"):
+            if not isinstance(value := getattr(self, name), Hashable) or isinstance(value, bool):
+                raise TypeError(f"{name} must name an attribute, or be None, not {value!r:.40}")
+        steps = None if self.steps is None else whole_number(self.steps, "steps", least=0)
+        if steps:
+            read_order(steps, "steps")
+        return nonnegative(self.decay, "decay"), self.series == "exponential", steps
+
+    def _encode(self, inputs: list[Any]) -> Graphs:
+        graphs = encode_graphs(
+            inputs, lambda g: record_name(inputs, g), self.weight, self.label, self.edge_label
+        )
+        if (graphs.arrays.weights < 0).any():
+            g = next(
+                g for g in range(len(graphs)) if (graphs.arrays.weights[graphs.edges(g)] < 0).any()
+            )
+            raise ValueError(
+                f"{record_name(inputs, g)} has an edge with a negative {self.weight!r}: "
+                "keep signs in an edge_label, or pass weight=None"
+            )
+        return graphs
+
+    def _refuse_divergent(
+        self, inputs: list[Any], graphs: Graphs, suspects: Iterable[int], decay: float
+    ) -> None:
+        limit, culprit = least_limit(graphs, suspects, float(decay) * (1 + MARGIN))
+        if culprit is None:
+            return
+        if limit < sys.float_info.min:
+            raise ValueError(
+                f"the edge weights of {record_name(inputs, culprit)} are too large for the "
+                "geometric series at any decay that floats hold: scale them down"
+            )
+        largest = Context(6, ROUND_DOWN).create_decimal(limit * (1 - 2 * MARGIN))
+        beyond = decay > limit * (1 + 4 * PRECISION)
+        fault = "diverges" if beyond else "is at or too near its limit"
+        weighted = (graphs.arrays.weights[graphs.edges(culprit)] != 1).any()
+        raise ValueError(
+            f"with decay={self.decay} the geometric series {fault} on "
+            f"{record_name(inputs, culprit)}{', whose edges have weights' * bool(weighted)}: "
+            f"it converges only below {limit:.10g}, so use decay={float(largest)} or less, "
+            'or steps, or series="exponential"'
+        )

@@ -1,0 +1,144 @@
+"""The Fisher kernel of a generative model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.inner_products import InnerProducts, project
+from psdverify.kernels.inputs import as_inputs, record_name
+from psdverify.kernels.memory import require_memory
+from psdverify.kernels.models.fisher_scores import HMMScore, MarkovScore, SequenceScore
+from psdverify.kernels.symmetric import read_symmetric
+from psdverify.numbers import whole_number
+from psdverify.theory.formula import Alphabet, Formula
+
+_ROUNDING = 1e-8  # A negative eigenvalue of this size, at unit diagonal, is taken for a zero.
+_SCALE_RATIO = 1e6
+
+
+@dataclass(eq=False)
+class Fisher(Kernel):
+    """U(x)ᵀ I⁺ U(y), where ``score`` gives U(x) = ∇ log P(x | θ) and ``information`` is I.
+
+    I⁺ is the pseudo-inverse, which is the inverse if there is one. With no ``information`` the
+    kernel is U(x)ᵀU(y). I is a parameter, and never estimated from the inputs of a call.
+    """
+
+    score: Callable[[Any], Any]
+    information: Any = None
+
+    @classmethod
+    def markov_chain(
+        cls, start: Any, transitions: Any, alphabet: Any = None, *, length: int | None = None
+    ) -> Self:
+        """For a Markov chain. With ``length``, I is the exact one for strings of that length."""
+        score = MarkovScore(start, transitions, alphabet)
+        if length is None:
+            return cls(score)
+        return cls(score, score.information(whole_number(length, "length")))
+
+    @classmethod
+    def hmm(cls, model: Any, alphabet: Any = None) -> Self:
+        """For hmmlearn's ``CategoricalHMM`` as it is now. Symbol n is ``alphabet[n]``, or n."""
+        return cls(HMMScore(model, alphabet))
+
+    def with_information(self, sample: Iterable[Any]) -> Self:
+        """A new kernel whose I is the mean of U(x)U(x)ᵀ over this sample, fixed from now on."""
+        if not len(scores := self.scores(as_inputs(sample, "sample"))):
+            raise ValueError("sample is empty: pass training inputs, or draws from the model")
+        require_memory(48 * scores.shape[1] ** 2, "the information matrix", "do without it")
+        return replace(self, information=scores.T @ scores / len(scores))
+
+    def scores(self, X: Iterable[Any]) -> Floats:
+        """U(x), a row for each x."""
+        return self._scores(as_inputs(X, "X"))
+
+    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        self._scores([])
+        if self.information is not None:
+            _inverse_root(self.information)
+        return Formula("Fisher")
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        if self.information is None:
+            return InnerProducts(self._scores(inputs).T)
+        root, scores = _inverse_root(self.information), self._scores(inputs)
+        if len(root) != scores.shape[1]:
+            raise ValueError(
+                f"information has {len(root)} rows, but a score has {scores.shape[1]} entries: "
+                "give a row and a column for each parameter"
+            )
+        return InnerProducts(project(root, scores.T))
+
+    def _scores(self, inputs: list[Any]) -> Floats:
+        if not callable(self.score):
+            raise TypeError(f"score must be a function of one input, not {self.score!r:.40}")
+        if isinstance(self.score, SequenceScore):
+            return self.score.of_all(inputs)
+        rows: list[Floats] = []
+        for index, x in enumerate(inputs):
+            try:
+                given = self.score(x)
+            except Exception as error:
+                error.add_note(f"while scoring {record_name(inputs, index)}")
+                raise
+            rows.append(_read_score(given, inputs, index))
+            if len(rows[-1]) != len(rows[0]):
+                raise ValueError(
+                    f"the score of {record_name(inputs, index)} has {len(rows[-1])} entries, and "
+                    f"that of {record_name(inputs, 0)} {len(rows[0])}: give one for each parameter"
+                )
+        scores = np.array(rows) if rows else np.empty((0, 0))
+        if not (finite := np.isfinite(scores).all(axis=1)).all():
+            raise ValueError(
+                f"the score of {record_name(inputs, int(finite.argmin()))} is not finite: "
+                "check that the model gives it a positive probability"
+            )
+        return scores
+
+
+def _read_score(given: Any, inputs: list[Any], index: int) -> Floats:
+    try:
+        if given is not None and (score := np.asarray(given)).dtype.kind in "biufO":
+            return score.astype(
+                np.float64
+            ).ravel()  # A copy, in case the function reuses its array.
+    except (TypeError, ValueError):
+        pass
+    raise TypeError(
+        f"the score of {record_name(inputs, index)} must be an array of real numbers, "
+        f"not {given!r:.40}"
+    )
+
+
+def _inverse_root(information: Any) -> Floats:
+    """R with RRᵀ = I⁺. The rank is judged at unit diagonal, so parameters may have any units."""
+    matrix = read_symmetric(information, "information").toarray()
+    diagonal = matrix.diagonal()
+    unused = abs(diagonal).max(initial=0) or 1
+    scales = 1 / np.sqrt(np.where(diagonal != 0, abs(diagonal), unused))[:, None]
+    with np.errstate(over="ignore"):
+        # An entry beyond ±1 already makes it indefinite, and must not overflow.
+        values, vectors = np.linalg.eigh(np.clip(scales * matrix * scales.T, -2, 2))
+    largest = values.max(initial=0)
+    if values.min(initial=0) < -_ROUNDING * largest or matrix[diagonal == 0].any():
+        raise ValueError(
+            "information is not positive semidefinite: pass E[UUᵀ] or the negated expected "
+            "Hessian, in double precision, or estimate it by with_information(sample)"
+        )
+    # The most negative eigenvalue shows how far rounding has moved the zeros.
+    noise = max(4 * len(values) * np.finfo(float).eps * largest, -4 * values.min(initial=0))
+    kept = values > noise
+    root: Floats = scales * vectors[:, kept] / np.sqrt(values[kept])
+    # Scaling gave a generalised inverse, which equals I⁺ on the scores that the model can give.
+    # Projecting out the null space makes it I⁺ on all, but scales rounding up by the same ratio.
+    if len(scales) and scales.max() <= _SCALE_RATIO * scales.min():
+        null = np.linalg.qr(scales * vectors[:, ~kept]).Q
+        root -= null @ (null.T @ root)
+    return root

@@ -1,0 +1,1 @@
+"""Kernels on any inputs, from a kernel on their parts."""

@@ -1,0 +1,1 @@
+"""The slides' criteria for a kernel on a labelled sample."""

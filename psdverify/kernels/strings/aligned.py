@@ -1,0 +1,172 @@
+"""What the position-aware kernels share: strings of one length, laid side by side in groups."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from psdverify.kernels import guard
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.memory import require_memory
+from psdverify.kernels.parameters import as_floats, read_flag
+from psdverify.kernels.strings.letters import Encoded, aligned_length, encode, is_left_aligned
+from psdverify.theory.formula import Alphabet, Formula
+from psdverify.theory.kernel_verdicts import verify_formula
+from psdverify.theory.weights import Weights
+
+#: The strings of a group, which the compiled loops compare with one string all at once.
+LANES = 32
+
+#: One call of a loop: the strings, the ranges of rows and of groups, whether each lane meets its
+#: own string instead of a row, the output, and working memory.
+Job = tuple[Any, tuple[int, int], tuple[int, int], bool, Any, Any]
+
+
+@dataclass(eq=False)
+class AlignedKernel(Kernel):
+    """A kernel that compares strings position by position."""
+
+    align: str | None = field(default=None, kw_only=True)
+
+    @abstractmethod
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
+        """The formula on strings of one length."""
+
+    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        formula = self._describe(alphabet)
+        if is_left_aligned(self.align):
+            return left_aligned(formula, length, alphabet)
+        return formula
+
+    def _read(self, inputs: list[Any]) -> tuple[Encoded, int, Formula]:
+        """The checked strings, their length L, and the formula on them."""
+        strings = encode(inputs)
+        formula = self._describe(strings.alphabet)
+        positions = formula.weights.length if formula.weights else None
+        length = aligned_length(inputs, strings.lengths, self.align, positions)
+        allowed = read_flag(getattr(self, "allow_indefinite", True), "allow_indefinite")
+        if strings.longest and not (allowed or formula.has_symbols):
+            guard.refuse_indefinite(formula, length, strings.alphabet)
+        return strings, length, formula
+
+
+def left_aligned(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Formula:
+    """``formula``, unless it would be proved PSD in a way that fails once shorter strings join.
+
+    Refutations always carry over. So do proofs by C alone, and those that hold window by window.
+    """
+    if formula.has_symbols or verify_formula(formula, length, alphabet).status != "psd":
+        return formula
+    if formula.weights is None:  # A proof for every length is one for a single window.
+        stronger = Formula("Mapped", parts=(formula,))
+    else:
+        letter = Formula("Matching")
+        if formula.parameters.get("table"):
+            letter = replace(formula, weights=Weights([1]))
+        stronger = Formula("Lift", weights=formula.weights, parts=(letter,))
+    if verify_formula(stronger, length, alphabet).status == "psd":
+        return formula
+    return Formula(f"{formula.name} on strings of unequal lengths")
+
+
+def float_weights(weights: Weights, length: int) -> tuple[Floats, NDArray[np.int64], Floats]:
+    """w₁..w_length, the shifts that reach so far, from 0, and their weights, with w̄₀ = 1."""
+    shifts = {0: 1} | {s: w for s, w in weights.active_shifts.items() if s < length}
+    shift_weights = as_floats(shifts.values(), "shifts")
+    if weights.length is None:
+        positions = np.ones(length)
+    elif isinstance(stored := weights.stored_positions, tuple):
+        positions = as_floats(stored, "positions")
+    else:
+        positions = stored
+    return positions[:length], np.array(list(shifts), np.int64), shift_weights
+
+
+def side_by_side(
+    values: NDArray[Any], lengths: NDArray[np.int64], width: int, padding: int
+) -> NDArray[Any]:
+    """The concatenated ``values`` as ``[group, lane, position]``, filled up with ``padding``."""
+    count, longest = len(lengths), int(lengths.max())
+    groups = -(-count // LANES)
+    require_memory(3 * groups * LANES * width * values.itemsize, "aligning the strings")
+    rows = np.full((groups * LANES, width), padding, values.dtype)
+    if len(values) == count * longest:
+        rows[:count, :longest] = values.reshape(count, longest)
+    else:
+        rows[:count][np.arange(width) < lengths[:, None]] = values
+    return rows.reshape(groups, LANES, width)
+
+
+def padded_letters(strings: Encoded, width: int) -> NDArray[Any]:
+    """The codes as ``[group, lane, position]``, filled up with the first unused code."""
+    unused = len(strings.alphabet)
+    codes = strings.codes.astype(np.uint8 if unused < 256 else np.int32, copy=False)
+    return side_by_side(codes, strings.lengths, width, unused)
+
+
+def bit_planes(strings: Encoded) -> NDArray[np.uint64]:
+    """The layout that ``loops.runs`` describes."""
+    words = -(-max(strings.longest, 1) // 64) + 1
+    codes = side_by_side(strings.codes, strings.lengths, 64 * (words - 1), 0)
+    bits = max(len(strings.alphabet) - 1, 0).bit_length()
+    planes = aligned_empty((len(codes), words, 1 + bits, LANES), np.uint64)
+    planes[:, -1] = 0
+    lengths = np.zeros((len(codes), 1, LANES), np.int64)
+    lengths.flat[: len(strings)] = strings.lengths
+    missing = 64 * np.arange(1, words)[:, None] - lengths
+    planes[:, :-1, 0] = ~np.uint64(0) >> np.maximum(missing, 0).astype(np.uint64)
+    for bit in range(bits):
+        packed = np.packbits(codes & (1 << bit), bitorder="little").view("<u8")
+        planes[:, :-1, 1 + bit] = packed.reshape(len(codes), LANES, -1).transpose(0, 2, 1)
+    return planes
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """An array of 8-byte numbers that starts a cache line, as vector loads prefer."""
+    spare = np.empty(math.prod(shape) + 7, dtype)
+    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 7].reshape(shape)
+
+
+def group_range(strings: range) -> tuple[int, int]:
+    """The groups that hold these strings."""
+    return strings.start // LANES, -(-strings.stop // LANES)
+
+
+class LaneBlocks(Blocks):
+    """Blocks from a loop that compares each row with whole groups."""
+
+    tile = 64
+    symmetric = True
+
+    def __init__(
+        self,
+        loop: Callable[..., None],
+        strings: NDArray[Any],
+        scratch_shape: tuple[int, ...],
+        *settings: Any,
+    ) -> None:
+        self.loop, self.strings = loop, strings
+        self.scratch_shape, self.settings = scratch_shape, settings
+
+    def block(self, rows: range, columns: range) -> Floats:
+        return self.values(rows, columns, diagonal=False)
+
+    def diag(self, rows: range) -> Floats:
+        return self.values(range(1), rows, diagonal=True).ravel()
+
+    def values(self, rows: range, columns: range, diagonal: bool) -> Floats:
+        """A block, or with ``diagonal`` one row that holds each column against itself."""
+        groups = group_range(columns)
+        out = np.empty((len(rows), groups[1] - groups[0], LANES))
+        holds_bits = self.strings.dtype == np.uint64
+        scratch = aligned_empty(self.scratch_shape, np.uint64 if holds_bits else np.float64)
+        job = self.strings, (rows.start, rows.stop), groups, diagonal, out, scratch
+        self.loop(job, *self.settings)
+        return out.reshape(len(rows), -1)[:, columns.start % LANES :][:, : len(columns)]

@@ -1,0 +1,128 @@
+"""The paper's character-base kernel with weighted shifts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.inputs import Inputs
+from psdverify.kernels.parameters import as_floats, has_floats, like_parameters, read_weights
+from psdverify.kernels.strings.aligned import (
+    LANES,
+    AlignedKernel,
+    aligned_empty,
+    float_weights,
+    group_range,
+    padded_letters,
+)
+from psdverify.kernels.strings.letters import Encoded
+from psdverify.kernels.strings.substitution import Table, tabulate
+from psdverify.kernels.strings.weighted_degree import RunBlocks, exact_runs
+from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
+from psdverify.theory.weights import Weights
+
+_PROFILES = 128  # As many as fit in the L1 cache.
+
+
+@dataclass(eq=False)
+class Shifted(AlignedKernel):
+    """Σᵢ wᵢ [k(xᵢ, yᵢ) + Σₛ w̄ₛ (k(xᵢ₊ₛ, yᵢ) + k(xᵢ, yᵢ₊ₛ))]: Eq. (2) and (5).
+
+    ``base`` is the character kernel k: None for δ, a table keyed by pairs, a dict of dicts, a
+    Biopython matrix, or a function of two letters. The other parameters are ``WeightedDegree``'s.
+    """
+
+    base: Any = None
+    positions: Iterable[Any] | None = None
+    shifts: Mapping[Any, Any] | None = None
+    allow_indefinite: bool = False
+
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
+        weights = read_weights(self.positions, self.shifts)
+        if self.base is None:
+            return Formula("Shifted", {"table": None, "letters": None}, weights)
+        if callable(self.base) and alphabet is None:
+            return UNKNOWN
+        table, letters, _ = tabulate(self.base, alphabet)
+        return Formula("Shifted", {"table": table, "letters": letters}, weights)
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        strings, _, formula = self._read(inputs)
+        assert formula.weights
+        if self.base is None:
+            return RunBlocks(strings, (1,), formula.weights)
+        return _TableBlocks(strings, formula.parameters["table"], formula.weights)
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value: exact for exact parameters, symbolic for symbolic ones."""
+        strings, _, formula = self._read(Inputs([x, y], 1))
+        assert formula.weights
+        float_table = self.base is not None and tabulate(self.base, strings.alphabet)[2]
+        if (float_table or has_floats(self.positions, self.shifts)) and not formula.has_symbols:
+            return super().pair(x, y)
+        if self.base is None:
+            return like_parameters(exact_runs(strings, (1,), formula.weights))
+        return like_parameters(_exact_sum(strings, formula.parameters["table"], formula.weights))
+
+
+def _exact_sum(pair: Encoded, table: Table, weights: Weights) -> Any:
+    x, y = pair[0].tolist(), pair[1].tolist()
+    positions = weights.positions or (1,) * pair.longest
+
+    def along(moved: list[int], fixed: list[int]) -> Any:
+        return sum(w * table[a][b] for w, a, b in zip(positions, moved, fixed, strict=False))
+
+    shifts = weights.active_shifts.items()
+    return along(x, y) + sum(w * (along(x[s:], y) + along(y[s:], x)) for s, w in shifts)
+
+
+class _TableBlocks(Blocks):
+    """h(x, y) + h(y, x), where h counts the shifts in one direction and half of the rest."""
+
+    tile = 512
+    symmetric = True
+
+    def __init__(self, strings: Encoded, table: Table, weights: Weights) -> None:
+        letters = len(table)
+        padded = np.zeros((letters + 1, letters + 1))
+        padded[:-1, :-1] = as_floats(chain.from_iterable(table), "base").reshape(letters, letters)
+        positions, shifts, shift_weights = float_weights(weights, strings.longest)
+        shift_weights[0] = 0.5
+        with np.errstate(over="ignore"):
+            self.settings = padded, shifts, np.outer(positions, shift_weights)
+        rows = padded_letters(strings, strings.longest)
+        self.rows = rows.reshape(len(rows) * LANES, strings.longest)
+        self.strings = rows.transpose(0, 2, 1).copy()
+        self.cost = 1 + strings.longest / 8
+
+    def block(self, rows: range, columns: range) -> Floats:
+        forward = self._half(rows, columns)
+        values: Floats = forward + (forward if rows == columns else self._half(columns, rows)).T
+        return values
+
+    def diag(self, rows: range) -> Floats:
+        from psdverify.kernels.loops.profiles import half_diagonal
+
+        groups = group_range(rows)
+        out = np.empty((groups[1] - groups[0], LANES))
+        half_diagonal(self.strings, groups, out, *self.settings)
+        return 2 * out.ravel()[rows.start % LANES :][: len(rows)]
+
+    def _half(self, rows: range, columns: range) -> Floats:
+        from psdverify.kernels.loops.profiles import half_block
+
+        letters = self.rows[rows.start : rows.stop]
+        groups, size = group_range(columns), len(self.settings[0])
+        out = aligned_empty((groups[1] - groups[0], len(rows), LANES), np.float64)
+        out[:] = 0
+        stretch = max(1, _PROFILES // size)
+        profiles = aligned_empty((stretch, size, LANES), np.float64)
+        scratch = profiles, np.empty(stretch * size, np.int64)
+        half_block(self.strings, letters, groups, out, *scratch, *self.settings)
+        values = out.transpose(1, 0, 2).reshape(len(rows), -1)
+        return values[:, columns.start % LANES :][:, : len(columns)]

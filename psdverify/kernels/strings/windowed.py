@@ -1,0 +1,229 @@
+"""The sliding-window kernels: locality-improved, on letters or on scores, and codon-improved."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdverify.kernels.algebra import Pointwise, integer_power
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.inputs import Inputs
+from psdverify.kernels.parameters import (
+    as_floats,
+    has_floats,
+    like_parameters,
+    nonnegative_list,
+    read_flag,
+    read_order,
+)
+from psdverify.kernels.strings.aligned import (
+    LANES,
+    AlignedKernel,
+    LaneBlocks,
+    bit_planes,
+    padded_letters,
+    side_by_side,
+)
+from psdverify.kernels.strings.letters import Encoded, aligned_length
+from psdverify.kernels.strings.position_scores import exact_scores, float_scores
+from psdverify.numbers import exact_or_symbolic, is_symbolic
+from psdverify.theory.formula import Alphabet, Formula
+
+CODON = 3
+_PATTERN_BITS = 11  # A table with an entry for each pattern then stays in the L1 cache.
+_STRETCH = 48  # Windows whose terms are laid out at a time, so that they stay in the L1 cache.
+
+
+class _WindowKernel(AlignedKernel):
+    window: Iterable[Any]
+    d1: int
+    d2: int
+
+    def _window_parameters(self) -> dict[str, Any]:
+        d1, d2 = read_order(self.d1, "d1"), read_order(self.d2, "d2")
+        read_order(d1 * d2, "d1 times d2")
+        return {"window": nonnegative_list(self.window, "window"), "d1": d1, "d2": d2}
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        strings, length, formula = self._read(inputs)
+        parameters = formula.parameters
+        if not parameters.get("shift_weight") and 2 * len(parameters["window"]) < _PATTERN_BITS:
+            return _raised(_pattern_blocks(strings, parameters), parameters)
+        letters = padded_letters(strings, length + CODON)
+        return _raised(_sliding_blocks(letters, strings.lengths, parameters), parameters)
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value: exact for exact parameters, symbolic for symbolic ones."""
+        strings, _, formula = self._read(Inputs([x, y], 1))
+        if has_floats(self.get_params()) and not formula.has_symbols:
+            return super().pair(x, y)
+        a, b = strings[0].tolist(), strings[1].tolist()
+        same = [int(p == q) for p, q in zip(a, b, strict=False)]
+        shifted = [
+            (a[i + CODON : i + CODON + 1] == [b[i]]) + (b[i + CODON : i + CODON + 1] == [a[i]])
+            for i in range(len(same))
+        ]
+        return like_parameters(_exact_windows(same, shifted, formula.parameters))
+
+
+@dataclass(eq=False)
+class LocalityImproved(_WindowKernel):
+    """(Σₚ (Σₖ γ_|k| δ(xₚ₊ₖ, yₚ₊ₖ))^d1)^d2, over k = −ℓ..ℓ and the windows that fit.
+
+    ``window`` is γ₀..γ_ℓ, from the centre outward. Strings must have one length unless
+    ``align="left"``.
+    """
+
+    window: Iterable[Any]
+    d1: int
+    d2: int
+
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
+        return Formula("LocalityImproved", self._window_parameters())
+
+
+@dataclass(eq=False)
+class CodonImproved(_WindowKernel):
+    """``LocalityImproved`` with δ(xᵢ, yᵢ) + w̄ (δ(xᵢ₊₃, yᵢ) + δ(xᵢ, yᵢ₊₃)) at each position i.
+
+    As published, terms past the end of a string are dropped, and the kernel is seldom PSD.
+    ``confined`` also drops those past the end of their window, which repairs it for small w̄.
+    Parameters that are proved not PSD raise ``NotPSDError`` unless ``allow_indefinite``.
+    """
+
+    window: Iterable[Any]
+    shift_weight: Any
+    d1: int
+    d2: int
+    confined: bool = False
+    allow_indefinite: bool = False
+
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
+        shared = self._window_parameters()
+        parameters = {
+            "window": shared.pop("window"),
+            "shift_weight": exact_or_symbolic(self.shift_weight, "shift_weight"),
+            **shared,
+            "confined": read_flag(self.confined, "confined"),
+        }
+        return Formula("CodonImproved", parameters)
+
+
+@dataclass(eq=False)
+class ScoredLocality(_WindowKernel):
+    """``LocalityImproved`` on lists of per-position scores, with xᵢ·yᵢ in place of δ(xᵢ, yᵢ).
+
+    For strings, use ``ScoredLocality(...).on(BigramScores(sites))``.
+    """
+
+    window: Iterable[Any]
+    d1: int
+    d2: int
+
+    def _describe(self, alphabet: Alphabet | None) -> Formula:
+        return Formula("ScoredLocality", self._window_parameters())
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        parameters = self._window_parameters()
+        scores, lengths = float_scores(inputs)
+        length = aligned_length(inputs, lengths, self.align)
+        padded = side_by_side(scores, lengths, length, 0)
+        return _raised(_sliding_blocks(padded, lengths, parameters), parameters)
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value: exact for exact scores and parameters, symbolic for symbolic ones."""
+        formula, inputs = self._describe(None), Inputs([x, y], 1)
+        a, b = exact_scores(inputs, 0), exact_scores(inputs, 1)
+        symbolic = formula.has_symbols or any(map(is_symbolic, a + b))
+        if has_floats(self.window, x, y) and not symbolic:
+            return Kernel.pair(self, x, y)
+        aligned_length(inputs, np.array([len(a), len(b)]), self.align)
+        products = [p * q for p, q in zip(a, b, strict=False)]
+        return like_parameters(_exact_windows(products, [0] * len(products), formula.parameters))
+
+
+def _last_shifted(parameters: Mapping[str, Any]) -> int:
+    """The greatest offset from a window's centre at which a shifted pair may start."""
+    half = len(parameters["window"]) - 1
+    return half - CODON if parameters.get("confined") else half
+
+
+def _exact_windows(
+    same: Sequence[Any], shifted: Sequence[int], parameters: Mapping[str, Any]
+) -> Any:
+    gammas = parameters["window"][:0:-1] + parameters["window"]
+    width = len(gammas)
+    reach = max(0, width // 2 + _last_shifted(parameters) + 1)
+    windows = Counter(
+        (tuple(same[start : start + width]), tuple(shifted[start : start + reach]))
+        for start in range(len(same) - width + 1)
+    )
+
+    def weigh(terms: Sequence[Any]) -> Any:
+        return sum(gamma * term for gamma, term in zip(gammas, terms, strict=False) if term != 0)
+
+    shift_weight = parameters.get("shift_weight", 0)
+    total = sum(
+        count * (weigh(plain) + shift_weight * weigh(moved)) ** parameters["d1"]
+        for (plain, moved), count in windows.items()
+    )
+    return total ** parameters["d2"]
+
+
+def _raised(sums: Blocks, parameters: Mapping[str, Any]) -> Blocks:
+    return Pointwise(lambda values: integer_power(values, parameters["d2"]), sums)
+
+
+def _lane_lengths(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.concatenate([lengths, np.full(-len(lengths) % LANES, lengths[-1])])
+
+
+def _sliding_blocks(
+    rows: NDArray[Any], lengths: NDArray[np.int64], parameters: Mapping[str, Any]
+) -> Blocks:
+    from psdverify.kernels.loops.windows import window_sums
+
+    window = as_floats(parameters["window"], "window")
+    (shift_weight,) = as_floats([parameters.get("shift_weight", 0)], "shift_weight")
+    half = len(window) - 1
+    confined = bool(shift_weight) and _last_shifted(parameters) < half
+    terms_shape = 1 + confined, 2 * half + max(_STRETCH, 2 * half), LANES
+    offsets = np.outer(np.arange(half + 1), [-1, 1])
+    plain = confined & (offsets > _last_shifted(parameters))
+    taps = (plain * terms_shape[1] + half + offsets) * LANES
+    settings = _lane_lengths(lengths), window, taps, shift_weight, parameters["d1"]
+    blocks = LaneBlocks(window_sums, rows.transpose(0, 2, 1).copy(), terms_shape, *settings)
+    blocks.cost = rows.shape[2] * (2 + len(window)) / 12
+    return blocks
+
+
+def _pattern_blocks(strings: Encoded, parameters: Mapping[str, Any]) -> Blocks:
+    from psdverify.kernels.loops.patterns import pattern_sums
+
+    planes = bit_planes(strings)
+    settings = _lane_lengths(strings.lengths), *_tables(parameters["window"], parameters["d1"])
+    blocks = LaneBlocks(pattern_sums, planes, (planes.shape[1], LANES), *settings)
+    blocks.cost = 2 + strings.longest / 6
+    return blocks
+
+
+@lru_cache(maxsize=32)
+def _tables(window: tuple[Any, ...], d1: int) -> tuple[Floats, Floats, int, int]:
+    """The value of each pattern of matches in one window, and in several that follow each other."""
+    span = 2 * len(window) - 2
+    step = _PATTERN_BITS - span
+    scores, several = np.zeros(1), np.zeros(2**_PATTERN_BITS)
+    with np.errstate(over="ignore"):
+        for gamma in as_floats(window[:0:-1] + window, "window"):
+            scores = np.concatenate([scores, scores + gamma])
+        one = integer_power(scores, d1)
+        for start in range(step):
+            several += one[(np.arange(len(several)) >> start) % len(one)]
+    return one, several, span, step

@@ -1,0 +1,1 @@
+"""Decides a matrix that a user gives, dense or sparse."""

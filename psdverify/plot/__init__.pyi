@@ -1,0 +1,18 @@
+from .codon import counterexample
+from .coefficient_plots import coefficients, pivots, weights
+from .regions import region
+from .samples import importance, spectrum
+from .shift_bounds import bounds
+from .style import save
+
+__all__ = [
+    "bounds",
+    "coefficients",
+    "counterexample",
+    "importance",
+    "pivots",
+    "region",
+    "save",
+    "spectrum",
+    "weights",
+]
