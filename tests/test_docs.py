@@ -2,7 +2,9 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -19,10 +21,10 @@ def each(paths):
 def test_examples_run(path, tmp_path, monkeypatch, run):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    namespace = {"__name__": "__main__"}
+    monkeypatch.setitem(sys.modules, "page", page := ModuleType("page"))  # So that classes pickle.
     for language, code in FENCE.findall(path.read_text(encoding="utf-8")):
         if language == "python":
-            exec(compile(code, path.name, "exec"), namespace)
+            exec(compile(code, path.name, "exec"), vars(page))
         for line in code.replace("\\\n", " ").splitlines() if language == "sh" else ():
             if line.startswith("psdverify "):
                 expected = int(stated[1]) if (stated := re.search(r"# exit (\d)", line)) else 0
