@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -21,6 +22,7 @@ Values = NDArray[Any]
 
 _PLAIN = {float, np.float64}
 _SIMILAR_AT_ONCE = 8
+_WANTS_MATRIX = re.compile(r"\b2-?(D|dimensional) array")
 
 
 class KernelError(ValueError):
@@ -243,9 +245,11 @@ class BlackBox:
 
 def _main_fault(faults: list[KernelError]) -> KernelError:
     """Why no way of calling a kernel worked. One that gave numbers was the right one."""
+    # A function that asks for a matrix has said only that it is a Gram function.
+    faults = [f for f in faults if not _WANTS_MATRIX.search(str(f.__cause__))] or faults
     main = next((fault for fault in faults if isinstance(fault, NotFinite)), faults[0])
     others = {repr(fault.__cause__)[:120]: None for fault in faults if fault.__cause__}
     others.pop(repr(main.__cause__)[:120], None)
     if main.__cause__ and others:
-        main.args = (f"{main} (on arrays or lists of inputs: {'; '.join(others)})",)
+        main.args = (f"{main} (called in other ways: {'; '.join(others)})",)
     return main

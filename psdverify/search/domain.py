@@ -36,6 +36,10 @@ class Domain(ABC):
     width: float | None = None
     #: Whether a point that is moved stays in the domain.
     continuous = False
+    #: Whether points hold floats and nothing else, so that moving them can show all the noise.
+    all_floats = False
+    #: The largest share by which a point may be stretched.
+    slack = 1e-3
 
     @abstractmethod
     def draw(self, rng: Random) -> Any:
@@ -56,6 +60,10 @@ class Domain(ABC):
     def move(self, number: float, step: float) -> float:
         """A real number within a point, moved by about ``step`` times the width."""
         return number
+
+    def stretched(self, point: Any, share: float) -> Any:
+        """The point with all its numbers grown by this share; itself if it has none."""
+        return point
 
     def key(self, point: Any) -> Hashable:
         """Equal for equal points."""

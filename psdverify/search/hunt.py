@@ -67,6 +67,7 @@ class Hunt:
         self.largest = 0
         self.tactic = "random"
         self.suspicion: Suspicion | None = None
+        self.cut_short = False
         self._examined: list[frozenset[Any]] = []
 
     def run(self) -> Refutation | None:
@@ -74,8 +75,9 @@ class Hunt:
         try:
             found = self._first_checks() or self._search()
         except OutOfBudget:
+            self.cut_short = True
             return None
-        return found and simplified(found, self.box, self.domain, self._judge)
+        return found and simplified(found, self.box, self.domain, self.judge)
 
     def _first_checks(self) -> Refutation | None:
         """Finiteness, repeatability, symmetry and the diagonal, on a few random points."""
@@ -83,8 +85,9 @@ class Hunt:
         points = self.domain.distinct((self.domain.draw(self._rng) for _ in count()), size)
         self.box = BlackBox(self._kernel, points, self.domain.describe, self.budget)
         values = self.box.full(points)
-        self._judge = Judge(self.box, self.domain, values, self._stated, self._rng)
-        self._judge.check_repeatable(points, values)
+        self.judge = Judge(self.box, self.domain, values, self._stated, self._rng)
+        self.judge.check_repeatable(points, values)
+        self.judge.try_moving(points, values)
         self.samples[self.tactic] += 1
         return self._examine(points, values)
 
@@ -133,10 +136,10 @@ class Hunt:
         if self.box.convention.batched:
             return None
         some = self._rng.sample(points, min(len(points), 1 + math.isqrt(len(points))))
-        return self._judge.asymmetry(some, self.box.full(some))
+        return self.judge.asymmetry(some, self.box.full(some))
 
     def _examine(self, points: list[Any], values: Values) -> Refutation | None:
-        judge, floats = self._judge, values.astype(np.float64)
+        judge, floats = self.judge, values.astype(np.float64)
         self.largest = max(self.largest, len(points))
         judge.remember(floats)
         if lopsided := judge.asymmetry(points, values):
@@ -161,7 +164,7 @@ class Hunt:
         return None
 
     def _suspect(self, values: Values, noise: Noise, explained: bool) -> None:
-        roots = Noise(1.0, 1e-3 * self._judge.median, "").roots(values)
+        roots = Noise(1.0, 1e-3 * self.judge.median, "").roots(values)
         least = float(np.linalg.eigvalsh(values / roots / roots[:, None])[0])
         worst = self.suspicion
         if worst is None or (not explained, least) <= (not worst.explained, worst.eigenvalue):
@@ -186,7 +189,7 @@ class Hunt:
         """Our own kernels have exact values in ``pair``, which settle what floats leave open."""
         if not isinstance(self._kernel, Kernel):
             return None
-        level = self._judge.level(DOUBLE)
+        level = self.judge.level(DOUBLE)
         rows, pair = few_rows(floats, level), cast(Kernel, self.box.convention.call).pair
         kept = [points[row] for row in rows]
         if not 0 < len(kept) <= 60 or not isinstance(pair(kept[0], kept[-1]), Rational):

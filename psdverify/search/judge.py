@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
@@ -35,6 +36,7 @@ from psdverify.search.survey import LOUDEST, surveyed_noise
 DOUBLE = 1e-12
 
 _SAFETY = 4  # The noise in a value is the sum of several stairs.
+_UNPROBED = 1e-10  # Data has zeros and ties, which no move disturbs.
 _RANDOM = 1e-6  # Sums on several threads may differ from call to call, but by less than this.
 _LOPSIDED = 1e-3  # Where noise cannot be measured, a smaller asymmetry is taken for it.
 _FIXED_POINT = 2000  # Larger whole floats may be rounded, as in round(1e4 * k).
@@ -68,6 +70,7 @@ class Judge:
         self._prober = Prober(box, domain, self._typical, self.median)
         self._seen = np.empty(0)
         self._disagreement = self._crowding = 0.0
+        self._follows_moves = False
         self._range = float(np.ptp(first.astype(np.float64)) / (sizes.max() or 1))
         self.remember(first.astype(np.float64))
 
@@ -103,6 +106,8 @@ class Judge:
         trusted = self._box.exact or self._stated is not None or self._domain.continuous
         if trusted or is_accurate(self._distinct(values)):
             return evident
+        if self._follows_moves:
+            return self._worst([evident, self.level(_UNPROBED, "what moving the data may miss")])
         return self._worst([evident, self.level(SINGLE, "what single precision would cause")])
 
     def check_repeatable(self, points: Sequence[Any], values: Values) -> None:
@@ -115,6 +120,23 @@ class Judge:
                 f"{values[i, j]} and then {again[i, j]}. Draw its random numbers once, outside it"
             )
         self._disagreement = max(self._disagreement, gap)
+
+    def try_moving(self, points: Sequence[Any], values: Values) -> None:
+        """Data has measurable noise if values follow a move by less than single precision can."""
+        if self._domain.all_floats and self._can_move():
+            path = random_path(self._domain, self._rng)
+            with suppress(KernelError):
+                moves = (self._box.full([path(x, step) for x in points]) for step in (1e-10, 1e-7))
+                gaps = (self._largest_gap(values, moved)[0] for moved in moves)
+                self._follows_moves = any(1e-15 < gap < SINGLE / 16 for gap in gaps)
+
+    def is_coarse(self, values: Floats) -> bool:
+        """Whether these values may be rounded more coarsely than the estimate allows for."""
+        if self._stated is not None:
+            return False
+        if self._box.exact:  # Perhaps fixed point, as in int(1000 * k).
+            return self._domain.continuous and is_counted(values) and self.median * COARSEST > 1
+        return self._prober.coarse or self.noise(values).at(self.median) > 1e-4 * self.median
 
     def asymmetry(self, points: Sequence[Any], values: Values) -> Refutation | None:
         """A pair on which k(x, y) ≠ k(y, x) beyond the noise. A lesser gap counts as noise."""
@@ -157,7 +179,7 @@ class Judge:
         return self._domain.width is not None and not self._box.exact and self._stated is None
 
     def _measure(self, points: Sequence[Any], values: Floats, far: bool) -> None:
-        if not self._can_move():
+        if self._box.exact or self._stated is not None:
             return
         own, roots = values.diagonal(), self.level(1.0).roots(values)
         alike = np.abs(values / roots / roots[:, None])
@@ -167,7 +189,13 @@ class Judge:
         pairs += [divmod(self._rng.randrange(size * size), size) for _ in range(3)]
         affordable = 2 + self._box.budget.left // (4000 if far else 100)
         chosen = [(points[i], points[j]) for i, j in pairs[:affordable]]
-        self._prober.probe(chosen, DOUBLE / _SAFETY, self._rng, far)
+        # Cancellation shows most between close inputs, and not between every two of them.
+        ranked = np.argsort(-alike, axis=None, kind="stable")[:12].tolist()
+        close = [(points[i], points[j]) for i, j in (divmod(n, size) for n in ranked) if i < j]
+        stretched = [*close, *chosen[1:4]][: 1 + self._box.budget.left // 600]
+        self._prober.stretch(stretched, DOUBLE / _SAFETY, self._rng)
+        if self._can_move():
+            self._prober.probe(chosen, DOUBLE / _SAFETY, self._rng, far)
 
     def _survey(self, points: list[Any], values: Floats) -> None:
         """Before a slight defect on a discrete domain is believed, look for noise in spectra."""
@@ -193,7 +221,7 @@ class Judge:
             try:
                 moved = self._box.gram([path(point, 1e-7) for point in points])
             except KernelError:
-                return not self._domain.continuous
+                return not (self._domain.continuous or self._follows_moves)
             if not before / 2 < strength(moved.astype(np.float64), vector, noise) < before * 2:
                 return False
         return True

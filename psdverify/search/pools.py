@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.inputs import as_inputs
+from psdverify.search.calling import is_numeric
 from psdverify.search.domain import Domain, Request, Tactic
-from psdverify.search.moving import floats_in
+from psdverify.search.moving import floats_in, map_floats
 
 _DRAWS = 400
 _LOOKED_AT = 1000
@@ -31,6 +32,7 @@ class Data(Domain):
         numbers = [a for a in floats_in(self.points[:200]) if math.isfinite(a)]
         if not all(number.is_integer() for number in numbers):
             self.width = min(max(numbers) - min(numbers), sys.float_info.max) or None
+            self.all_floats = all(isinstance(x, float) or is_numeric(x) for x in self.points[:200])
 
     def __repr__(self) -> str:
         return f"{len(self.points):,} given inputs"
@@ -53,6 +55,11 @@ class Data(Domain):
     def move(self, number: float, step: float) -> float:
         """Zeros and signs stay, since the kernel may need them. Only noise is measured here."""
         return number + max(-0.9, min(step, 0.9)) * min(abs(number), self.width or 0)
+
+    def stretched(self, point: Any, share: float) -> Any:
+        if not floats_in(point, whole=True):
+            return point
+        return map_floats(point, lambda a: a + share * a, whole=True)
 
     def smallest(self) -> Iterator[Any]:
         return iter(sorted(self.points[: 2 * _LOOKED_AT], key=_bulk))

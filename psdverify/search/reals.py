@@ -35,6 +35,7 @@ class Reals(Domain):
         self.width = self.high - self.low
         if not 0 < self.width < math.inf:
             raise ValueError(f"low and high must be finite, with low < high, not {low} and {high}")
+        self.slack = min(self.slack, 0.1 * self.width / max(-self.low, self.high))
 
     def _inside(self, point: Sequence[float]) -> bool:
         return all(self.low <= number <= self.high for number in point)
@@ -51,6 +52,9 @@ class Reals(Domain):
 
     def move(self, number: float, step: float) -> float:
         return self._fold(number + step * self.width)
+
+    def stretched(self, point: Any, share: float) -> Point:
+        return tuple(min(max(self.low, a + share * a), self.high) for a in point)
 
     def _centre(self, request: Request, length: int) -> Point:
         """A random point, at times near the origin, where kernels of x·y change fastest."""

@@ -52,7 +52,9 @@ def verdict_of(hunt: Hunt, found: Refutation | None, domain: str, seed: int) -> 
             finding = "unconfirmed"
             reason = (
                 f"Gram matrices have {size}, but that could not be told from noise ({tried}): "
-                "return exact values, state noise=, or raise the budget"
+                + ("raise budget= or seconds=; or " if hunt.cut_short else "")
+                + "return exact values, or state their relative error with noise=, which is 0 "
+                "if they are good to double precision"
             )
     covers = f"only the samples tried from {domain}"
     return Verdict("undecided", covers, reason, details={"finding": finding} | details)
@@ -77,6 +79,8 @@ def _refuted(hunt: Hunt, found: Refutation, domain: str, details: Json) -> Verdi
         finding = "asymmetric"
         reason = f"not symmetric: k(x, y) = {values[0, 1]} but k(y, x) = {values[1, 0]}, {beyond}"
         evidence = {"kind": "asymmetry", "row": 0, "column": 1}
+    if hunt.judge.is_coarse(values.astype(float)):
+        reason += ". Its values move in coarse steps: if that is rounding, state it with noise="
     source = snippet(texts, coefficients, hunt.box.convention.source, value)
     details = {"finding": finding, **details, "tactic": hunt.tactic, "exact": exact}
     details |= {"inputs": texts, "coefficients": coefficients, "snippet": source}

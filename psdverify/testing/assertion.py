@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -31,7 +32,8 @@ def assert_psd(
     ``domain`` and ``search`` (``seed``, ``budget``, ``seconds``, ``noise``) are ``falsify``'s.
     With no domain a proof is required, of one of our kernels (on ``length`` and ``alphabet``), of
     ``Weights`` or of a matrix. ``stable=True`` also fails a kernel whose Gram matrices are
-    indefinite by rounding. The verdict that passed is returned.
+    indefinite by rounding. Without it, a negative form that could not be told from noise passes
+    with a ``RuntimeWarning``. The verdict that passed is returned.
     """
     __tracebackhide__ = True
     if domain is None:
@@ -52,6 +54,9 @@ def assert_psd(
         raise AssertionError(f"{verdict}\nThe time ran out before any sample: raise seconds.")
     if stable and verdict.details.get("finding") in ("numerically_unstable", "unconfirmed"):
         raise AssertionError(str(verdict))
+    if verdict.details.get("finding") == "unconfirmed":
+        message = f"the kernel may not be PSD. {verdict.reason}. With stable=True this fails."
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     return verdict
 
 

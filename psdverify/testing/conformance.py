@@ -27,7 +27,10 @@ class _Subject:
         self.inputs = self._data.points
         self.box = self.boxed(kernel)
         self.gram = self.box.full(self.inputs).astype(np.float64)
-        self.tolerance = max(1e-9, 64 * self.box.epsilon) if tolerance is None else tolerance
+        self.rounding = max(1e-9, 64 * self.box.epsilon) if tolerance is None else tolerance
+        # Cancellation may cost a short type half of its digits, as 1e-9 allows a double.
+        short = tolerance is None and self.rounding > 1e-9
+        self.tolerance = max(self.rounding, math.sqrt(self.box.epsilon) if short else 0)
         self.rows = range(len(self.inputs))
 
     def boxed(self, kernel: Any) -> BlackBox:
@@ -37,9 +40,12 @@ class _Subject:
     def take(self, rows: Iterable[int]) -> list[Any]:
         return [self.inputs[row] for row in rows]
 
-    def expect(self, what: str, values: Any, rows: Sequence[int], columns: Sequence[int]) -> None:
-        """These values must be that block of the Gram matrix."""
-        found, wanted = np.asarray(values, dtype=np.float64), self.gram[np.ix_(rows, columns)]
+    def expect(
+        self, what: str, values: Any, rows: Sequence[int], columns: Sequence[int], like: Any = None
+    ) -> None:
+        """These values must be that block of the Gram matrix, or be ``like`` another result."""
+        block = self.gram[np.ix_(rows, columns)] if like is None else like
+        found, wanted = np.asarray(values, dtype=np.float64), np.asarray(block, dtype=np.float64)
         if found.shape != wanted.shape:
             raise AssertionError(f"{what} has shape {found.shape}, not {wanted.shape}")
         roots = np.sqrt(np.abs(self.gram.diagonal()))
@@ -47,9 +53,12 @@ class _Subject:
         if (wrong := ~(np.abs(found - wanted) <= self.tolerance * scale)).any():
             i, j = np.argwhere(wrong)[0]
             pair = self.box.name(*self.take([rows[i], columns[j]]))
-            raise AssertionError(
+            message = (
                 f"{what} gives {found[i, j]} on {pair}, but the Gram matrix has {wanted[i, j]}"
             )
+            if (gap := np.abs(found - wanted)[wrong] / (scale[wrong] + 1e-300)).max() < 1e-2:
+                message += f". If gaps up to {gap.max():.1e} are rounding, raise tolerance="
+            raise AssertionError(message)
 
     def expect_whole(self, what: str, values: Any) -> None:
         self.expect(what, values, self.rows, self.rows)
@@ -66,8 +75,25 @@ def _diag(subject: _Subject) -> None:
         diagonal = np.asarray((owner if hasattr(owner, "diag") else subject.kernel).diag(inputs))
         if diagonal.shape != (len(subject.rows),):
             raise AssertionError(f"diag has shape {diagonal.shape} on {len(subject.rows)} inputs")
-        for row, value in enumerate(diagonal):
-            subject.expect("diag", [[value]], [row], [row])
+        try:
+            for row, value in enumerate(diagonal):
+                subject.expect("diag", [[value]], [row], [row])
+        except AssertionError as error:
+            if not _is_diagonal_of_one_list(subject.kernel, inputs, diagonal):
+                raise
+            raise AssertionError(
+                f"k(X) and k(X, X) differ, and diag follows k(X): {error}. scikit-learn's "
+                "WhiteKernel does so by design: check the kernel without it, or leave diag out "
+                "of checks="
+            ) from None
+
+
+def _is_diagonal_of_one_list(kernel: Any, inputs: Any, diagonal: Any) -> bool:
+    try:
+        alone, twice = np.diagonal(kernel(inputs)), np.diagonal(kernel(inputs, inputs))
+        return bool(np.abs(alone - diagonal).max() < np.abs(alone - twice).max() / 2)
+    except Exception:
+        return False
 
 
 def _pair(subject: _Subject) -> None:
@@ -98,10 +124,12 @@ def _threads(subject: _Subject) -> None:
     rows = list(subject.rows)
     if subject.box.convention.batched:
         rows *= -(-_THREADED_ROWS // len(rows))
-    for threads in (1, 3):
+
+    def gram(threads: int) -> Any:
         with patch.dict(os.environ, PSDVERIFY_THREADS=str(threads)):
-            values = subject.box.full(subject.take(rows))
-        subject.expect(f"PSDVERIFY_THREADS={threads}", values, rows, rows)
+            return subject.box.full(subject.take(rows))
+
+    subject.expect("PSDVERIFY_THREADS=3 in place of 1", gram(3), rows, rows, like=gram(1))
 
 
 def _clone(subject: _Subject) -> None:
@@ -126,7 +154,7 @@ def _oracle(subject: _Subject) -> None:
 
 
 def _psd(subject: _Subject) -> None:
-    verdict = verify(subject.gram, tolerance=min(0.5, subject.tolerance * len(subject.rows)))
+    verdict = verify(subject.gram, tolerance=min(0.5, subject.rounding * len(subject.rows)))
     if verdict.status == "not_psd":
         message = f"the Gram matrix is not PSD: {verdict.reason}"
         if witness := verdict.witness:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.datasets import load_iris
 from sklearn.gaussian_process import kernels as gp
 from sklearn.metrics import pairwise
 
@@ -120,6 +121,24 @@ def test_the_snippet_reproduces_a_refutation(kernel, domain):
     verdict = quick(kernel, domain)
     assert verdict.status == "not_psd"
     assert abs(printed_by(verdict, kernel)) == pytest.approx(-verdict.witness.value)
+
+
+def test_a_slight_defect_on_float_data_is_confirmed():
+    assert pv.falsify(pairwise.sigmoid_kernel, load_iris().data, seconds=None).status == "not_psd"
+
+
+def test_a_refutation_of_coarse_values_mentions_noise():
+    def fixed_point(x, y):
+        return int(1000 * power_exp(2)(x, y))
+
+    assert "noise=" in quick(fixed_point, LINE).reason
+    assert quick(fixed_point, LINE, noise=1e-3).status == "undecided"
+    assert "noise=" not in quick(power_exp(3), LINE).reason
+
+
+def test_a_gram_function_that_refuses_the_domain_is_quoted_on_that():
+    with pytest.raises(ValueError, match=r"^the kernel raised ValueError\('X contains negative"):
+        quick(pairwise.chi2_kernel, PLANE)
 
 
 def test_strkernels_objects():

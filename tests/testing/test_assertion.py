@@ -6,7 +6,7 @@ import pytest
 import psdverify as pv
 from psdverify import domains, kernels
 from psdverify.testing import assert_psd
-from tests.cases.zoo import ZOO, dot
+from tests.cases.zoo import ZOO, dot, edit_exp
 
 LINE = domains.vectors(1, -3, 3)
 
@@ -62,6 +62,18 @@ def test_instability_fails_on_request():
     assert_psd(ZOO["rbf_float32"].k, LINE, budget=5000)
     with pytest.raises(AssertionError, match="numerically unstable"):
         assert_psd(ZOO["rbf_float32"].k, LINE, budget=5000, stable=True)
+
+
+def test_an_unconfirmed_form_warns_and_its_cure_works():
+    def offset(x, y):
+        return 1e6 + edit_exp(0.5)(x, y)
+
+    domain = domains.strings("AC", 1, 4)
+    with pytest.warns(RuntimeWarning, match="eigenvalues down to -.*noise=") as caught:
+        assert_psd(offset, domain)
+    assert "budget" not in str(caught[0].message)
+    with pytest.raises(AssertionError, match="Not PSD"):
+        assert_psd(offset, domain, noise=0)
 
 
 def test_a_search_that_saw_nothing_does_not_pass():

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from sklearn.gaussian_process.kernels import RBF
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.datasets import load_iris
+from sklearn.gaussian_process.kernels import RBF, WhiteKernel
+from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from psdverify.testing import CHECKS, check_kernel
 
@@ -66,6 +67,24 @@ def test_other_kinds_of_kernel_conform(kernel):
 
 def test_single_precision_gets_its_own_tolerance():
     check_kernel(rbf_kernel, POINTS.astype(np.float32), RBF())
+    check_kernel(lambda X, Y: rbf_kernel(np.float32(X), np.float32(Y)), load_iris().data[:20])
+
+
+def test_threads_are_not_blamed_for_the_rounding_of_repeated_inputs():
+    def laplace(X, Y):
+        return np.exp(-euclidean_distances(X, Y))
+
+    check_kernel(laplace, list(load_iris().data[:20]), checks=["threads"])
+
+
+def test_a_small_gap_points_to_the_tolerance():
+    with pytest.raises(AssertionError, match=r"up to 1\.0e-06 are rounding, raise tolerance="):
+        check_kernel(Linear("oracle", 3), POINTS, oracle)
+
+
+def test_white_noise_is_named_as_the_difference():
+    with pytest.raises(AssertionError, match=r"diag: k\(X\) and k\(X, X\) differ"):
+        check_kernel(RBF() + WhiteKernel(), POINTS)
 
 
 def test_an_unknown_check_is_refused():
