@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
 from typing import Any, Literal, NoReturn
 
@@ -95,6 +95,17 @@ class Verdict:
         with atomic_path(path) as scratch:
             scratch.write_text(json.dumps(document, allow_nan=False) + "\n", encoding="utf-8")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The builders are closures, which pickle cannot carry: it gets their results.
+        parts = (
+            self.build_claim,
+            lambda: self.certificate,
+            lambda: self.witness,
+            lambda: self.margin,
+        )
+        builders = (partial(_given, _built(part)) for part in parts)
+        return Verdict, (self.status, self.covers, self.reason, *builders, self.details)
+
     def __bool__(self) -> NoReturn:
         raise TypeError('a verdict has three values: compare verdict.status with "psd"')
 
@@ -113,6 +124,19 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         return html_table(_HEADLINES[self.status], self._rows())
+
+
+def _built(build: Callable[[], Any] | None) -> Any:
+    try:
+        return build() if build else None
+    except ValueError as error:  # Too large to build, which matters only if it is asked for.
+        return error
+
+
+def _given(value: Any) -> Any:
+    if isinstance(value, ValueError):
+        raise value
+    return value
 
 
 def html_table(title: str, rows: dict[str, str]) -> str:

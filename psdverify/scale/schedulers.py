@@ -79,7 +79,7 @@ def _new_client(scheduler: str) -> Any:
         from distributed import Client
     except ImportError:
         raise ValueError(
-            f"scheduler {scheduler!r} needs dask.distributed: install psdverify[cluster]"
+            f"scheduler {scheduler!r} needs dask.distributed: pip install distributed"
         ) from None
     if scheduler != "processes":
         return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)

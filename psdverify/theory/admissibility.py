@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 from functools import partial
+from itertools import accumulate
 
 from psdverify.linalg.band import Vector
 from psdverify.linalg.banded import Decision, decide, small_minor
@@ -58,7 +59,8 @@ def decide_weights(weights: Weights, name: str = "C") -> Decision:
 def _is_dominant(weights: Weights) -> bool:
     """Theorem 2 over Corollary 1, which implies dominance and costs nothing for long shifts."""
     shifts = weights.active_shifts
-    if sum(map(abs, shifts.values())) > 1 or weights.first_negative_position() is not None:
+    is_too_large = any(total > 1 for total in accumulate(map(abs, shifts.values())))
+    if is_too_large or weights.first_negative_position() is not None:
         return False
     bounds = {shift: corollary1_bound(weights, shift) for shift in shifts}
     if 0 in bounds.values() or math.inf in bounds.values():

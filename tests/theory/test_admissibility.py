@@ -1,4 +1,5 @@
 import math
+import pickle
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -116,6 +117,14 @@ def test_extreme_weights_print():
     assert "e-8000" in repr(verdict.margin)
     assert "coefficients=[" in str(verdict.witness)
     assert "1.00000001 of shift 1" in pv.verify(pv.Weights([1, 1], {1: "1.00000001"})).reason
+
+
+@pytest.mark.parametrize("weight", ["1/2", 1])
+def test_a_verdict_crosses_processes(weight):
+    verdict = pv.verify(pv.Weights([1] * 5, {1: weight}))
+    copy = pickle.loads(pickle.dumps(verdict))
+    assert (str(copy), copy.witness) == (str(verdict), verdict.witness)
+    replayed(copy)
 
 
 def test_a_verdict_is_not_a_boolean():
