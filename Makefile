@@ -19,12 +19,16 @@ lint: $(VENV)/.with-test
 bench: $(VENV)/.with-bench
 	$(BIN)/python -m compileall -q psdverify
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.start_up
+	$(BIN)/python -m benchmarks.falsifier
 
 figures: $(VENV)/.with-core
 	$(BIN)/python -m paper_figures
 
 notebooks: $(VENV)/.with-notebooks
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-execute --inplace notebooks/*.ipynb
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-execute --inplace \
+		--NotebookClient.record_timing=False notebooks/*.ipynb
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

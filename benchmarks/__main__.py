@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md. Name topics to run only those."""
+"""Prints the table of ratios in docs/performance.md. Name topics to run only those."""
 
 import sys
 from importlib import import_module
@@ -6,7 +6,16 @@ from itertools import chain
 
 from benchmarks.timing import print_table
 
-TOPICS = ("weights", "regions", "matrices", "positional", "substrings", "trees", "graphs")
+TOPICS = (
+    "weights",
+    "regions",
+    "matrices",
+    "positional",
+    "substrings",
+    "trees",
+    "graphs",
+    "sequence_files",
+)
 
 modules = (import_module(f"benchmarks.{topic}") for topic in sys.argv[1:] or TOPICS)
 print_table(chain.from_iterable(module.rows() for module in modules))
