@@ -27,8 +27,7 @@ figures: $(VENV)/.with-core
 	$(BIN)/python -m paper_figures
 
 notebooks: $(VENV)/.with-notebooks
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-execute --inplace \
-		--NotebookClient.record_timing=False notebooks/*.ipynb
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python notebooks/rerun.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
