@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+from psdverify.alphabets import read_alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.proof.verdict import Verdict
 from psdverify.theory.admissibility import verify_weights
@@ -29,10 +30,10 @@ def verify(
         _refuse("weights", alphabet=alphabet, tolerance=tolerance)
         return verify_weights(subject.at_length(length))
     if isinstance(subject, Kernel):
-        from psdverify.theory.kernel_verdicts import read_alphabet, verify_formula
+        from psdverify.theory.kernel_verdicts import verify_formula
 
         _refuse("a kernel", tolerance=tolerance)
-        letters = read_alphabet(alphabet)
+        letters = None if alphabet is None else read_alphabet(alphabet)
         return verify_formula(subject._formula(length, letters), length, letters)
     if callable(subject):
         raise TypeError("a black-box function has no proof: search with falsify(kernel, domain)")

@@ -13,8 +13,9 @@ from typing import Annotated, Any
 
 import typer
 
-from psdverify import io, profiles, scale
+from psdverify import io, kernels, profiles, scale
 from psdverify.cli.kernel_options import KERNELS, KernelOptions, build_kernel, takes_kernel_options
+from psdverify.cli.libsvm_labels import as_numbers, read_labels
 from psdverify.cli.output import JsonFlag, emit
 from psdverify.cli.weight_options import (
     Length,
@@ -28,7 +29,6 @@ from psdverify.proof.files import require_distinct
 
 _QUIET_SECONDS = 1.0
 _INTERRUPTED = 130
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,9 @@ def gram(
     verbatim: Annotated[
         bool, typer.Option("--verbatim", help="Read any text, and keep its letter case.")
     ] = False,
+    unordered: Annotated[
+        bool, typer.Option("--unordered", help="Ignore the order of children in trees.")
+    ] = False,
     names: Annotated[bool, typer.Option(help="Name the rows and columns of CSV and TSV.")] = True,
     labels: Annotated[
         Path | None, typer.Option(help="For LIBSVM: a file with each row's label, one a line.")
@@ -92,8 +95,9 @@ def gram(
     if KERNELS[options.name][1] == "graphs":
         for source in filter(None, (file, against)):
             _spare_graph_files(source, output)
-    rows = _read(file, options.name, column, verbatim)
-    columns = rows if against is None else _read(against, options.name, column, verbatim)
+    reading = column, verbatim, unordered
+    rows = _read(file, options.name, *reading)
+    columns = rows if against is None else _read(against, options.name, *reading)
     is_profile = (positions or "").partition(":")[0].lower() in profiles.POSITION_PROFILES
     if is_profile and length is None and KERNELS[options.name][1] == "strings":
         length = max(map(len, rows.inputs + columns.inputs))
@@ -153,14 +157,18 @@ def _status(kernel: Any, inputs: list[Any], name: str) -> str:
     return verify(kernel, length=length, alphabet=strings.alphabet or None).status
 
 
-def _read(path: Path, kernel: str, column: str | None, verbatim: bool) -> _Records:
-    if (kind := KERNELS[kernel][1]) == "strings":
+def _read(path: Path, kernel: str, column: str | None, verbatim: bool, unordered: bool) -> _Records:
+    if (kind := KERNELS[kernel][1]) != "trees" and unordered:
+        raise ValueError(f"--unordered is for trees, and {kernel} compares {kind}")
+    if kind == "strings":
         which = int(column) if column and column.isdecimal() else column
         records = io.read_sequences(path, which, verbatim=verbatim)
         return _Records(path, records.sequences, records.headers, lambda: records.labels)
     if column is not None or verbatim:
         raise ValueError(f"--column and --verbatim are for sequences, and {kernel} compares {kind}")
     inputs: list[Any] = io.read_trees(path) if kind == "trees" else io.read_graphs(path)
+    if unordered:
+        inputs = [kernels.tree_tag(tree, ordered=False) for tree in inputs]
     labelled = kind == "graphs" and all("label" in graph.graph for graph in inputs)
     labels = [str(graph.graph["label"]) for graph in inputs] if labelled else None
     names = [f"record {n}" for n in range(1, len(inputs) + 1)]
@@ -171,23 +179,11 @@ def _numeric_labels(
     rows: _Records, columns: _Records, file: Path | None
 ) -> tuple[list[Any] | None, dict[str, int]]:
     """Each row's label, and the number given to each class if the labels are names."""
-    labels = rows.labels() if file is None else io.read_sequences(file, verbatim=True).sequences
-    if labels is None:
+    if (labels := rows.labels() if file is None else read_labels(file)) is None:
         return None, {}
-    labels = [label.strip() for label in labels]
-    if all(map(_NUMBER.fullmatch, labels)):
-        return labels, {}
-    # The training set's classes come first, so that a test file gets the same numbers.
-    trained = sorted(set(columns.labels() or ()) if file is None else ())
-    order = dict.fromkeys([*trained, *sorted(set(labels))])
-    if number := next(filter(_NUMBER.fullmatch, order), None):
-        word = next(name for name in order if not _NUMBER.fullmatch(name))
-        raise ValueError(
-            f"the labels mix numbers, such as {number!r}, with {word!r:.40}: remove records whose "
-            "label is missing, or give every class a name"
-        )
-    classes = {name: number for number, name in enumerate(order, 1)}
-    return [classes[label] for label in labels], classes
+    if columns is rows:
+        return as_numbers(labels, list)
+    return as_numbers(labels, columns.labels if file is None else lambda: None)
 
 
 @contextmanager
@@ -214,6 +210,8 @@ def _errors_with_headers(rows: _Records, columns: _Records) -> Iterator[None]:
     except ValueError as error:
         text = str(error).replace('align="left"', "--align left")
         text = text.replace("allow_indefinite=True", "--allow-indefinite")
+        text = text.replace("weight=None", "--edge-weight none")
+        text = re.sub(r"\bweight=", "--edge-weight ", text)
         raise ValueError(RECORD.sub(in_file, text)) from None
 
 

@@ -33,7 +33,7 @@ KERNELS = {
     "random-walk": ("RandomWalk", "graphs"),
 }
 # Parameters whose option has another name.
-_OPTION_OF = {"k": "degree", "base": "table", "label": "node_label"}
+_OPTION_OF = {"k": "degree", "base": "table", "label": "node_label", "weight": "edge_weight"}
 
 
 def _option(help: str, *names: str) -> Any:
@@ -62,6 +62,8 @@ class KernelOptions:
     series: Annotated[str | None, _option("Walk weights: geometric or exponential.")] = None
     steps: Annotated[int | None, _option("The longest walk.")] = None
     node_label: Annotated[str | None, _option("The node attribute that must match.")] = None
+    edge_label: Annotated[str | None, _option("The edge attribute that must match.")] = None
+    edge_weight: Annotated[str | None, _option("The edge attribute to weigh by, or none.")] = None
 
     @property
     def name(self) -> str:
@@ -130,6 +132,8 @@ def build_kernel(
 def _parse(option: str, value: Any) -> Any:
     if option in ("betas", "window"):
         return value.strip("[] ").split("," if "," in value else None)
+    if option == "edge_weight" and value.lower() == "none":
+        return None
     if option == "table":
         return _substitution_table(value)
     return value.lower() if option in ("align", "by", "match", "series") else value

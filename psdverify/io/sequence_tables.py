@@ -20,8 +20,9 @@ _NAME_HEADING = re.compile(r"(# ?)?((\w+[ _.-])?(id|name)|header|accession)", re
 _LABEL_HEADING = re.compile(r"(# ?)?(labels?|class|target|y)", re.IGNORECASE)
 _SURE_SEQUENCE = re.compile(r"[ACGTUN]{6}|[A-Z]{20}", re.IGNORECASE)
 _POSSIBLE_SEQUENCE = re.compile(rf"[A-Z]{{6}}|(?i:{_SURE_SEQUENCE.pattern})")
-_MISSING = frozenset({"NA", "na", "nan", "NaN", "NAN", "NULL", "null", "Null", "None", "NONE"})
+MISSING = frozenset({"NA", "na", "nan", "NaN", "NAN", "NULL", "null", "Null", "None", "NONE"})
 _LETTERS = re.compile(r"[A-Za-z*.-]+")
+_WORD_OF_BASES = re.compile(r"\b[ACGTUN]{6,}\b", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[A-Za-z]{20}")
 _BASES = re.compile(r"[ACGTUN-]", re.IGNORECASE)
 _AMBIGUOUS_BASES = re.compile(r"[ACGTUNRYSWKMBDHV.-]+", re.IGNORECASE)
@@ -30,17 +31,17 @@ _NAME_IT = "name the column with column= (--column)"
 
 
 class Column(NamedTuple):
-    """The sequences, and their names and labels where the table has them."""
+    """The sequences, their names if any, and each column that may hold labels, by its heading."""
 
     sequences: list[str]
     names: list[str] | None
-    labels: list[str] | None
+    labels: list[tuple[str, list[str]]]
 
 
 def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Column:
     """The column with this heading or number, or else the only one that can hold sequences."""
     if not (rows := read_records(path, verbatim)):
-        return Column([], None, None)
+        return Column([], None, [])
     header, index = _locate(path, rows, column)
     if header is None and not verbatim:
         header, rows = _skip_captions(path, rows, index)
@@ -64,16 +65,21 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
     if not all(sequences):
         line = rows[sequences.index("")].line
         raise ValueError(f"{path}, line {line} has no sequence in column {index + 1}: remove it")
-    if not verbatim and not _MISSING.isdisjoint(sequences):
-        row = next(row for row in rows if row.cells[index] in _MISSING)
+    if not verbatim and not MISSING.isdisjoint(sequences):
+        row = next(row for row in rows if row.cells[index] in MISSING)
         raise ValueError(
             f"{path}, line {row.line} has {row.cells[index]!r}, which marks a missing value: "
             "remove the row, or if it is a sequence use verbatim=True (--verbatim)"
         )
-    labels = next(iter(_matching(headings, _LABEL_HEADING.fullmatch)), None)
-    first = 0 if 0 not in (index, labels) else None
+    labels = [i for i in _matching(headings, _LABEL_HEADING.fullmatch) if i != index]
+    first = 0 if 0 not in (index, *labels) else None
+    labels = _matching(headings, lambda cell: "label" in cell.lower(), labels) or labels
     names = next(iter(_matching(headings, _NAME_HEADING.fullmatch)), first)
-    return Column(sequences, *(None if i is None else _cells(rows, i) for i in (names, labels)))
+    return Column(
+        sequences,
+        None if names is None else _cells(rows, names),
+        [(headings[i], _cells(rows, i)) for i in labels],
+    )
 
 
 def _locate(path: PathLike, rows: list[Row], column: str | int | None) -> tuple[Row | None, int]:
@@ -99,6 +105,8 @@ def _locate(path: PathLike, rows: list[Row], column: str | int | None) -> tuple[
         index = _only(path, row, found) if chosen is None else chosen
         if width == 1 and any(map(_SEQUENCE_HEADING.fullmatch, _cells(below[:1], 0))):
             continue  # A title, such as "My sequences".
+        if width == 1:  # Joined files repeat their heading.
+            below = [other for other in below if other.cells != row.cells] or below
         cells = _sample(below, index)
         if row.cells[index] in cells[:1] or any(
             _could_be_sequence(cell, cells) for cell in _cells(rows[:number], index)
@@ -149,19 +157,22 @@ def _skip_captions(path: PathLike, rows: list[Row], index: int) -> tuple[Row | N
                     f"{path}, line {row.line}: {cell!r:.40} may be a heading or a sequence: "
                     f"if it is a heading, {_NAME_IT}; if not, write that row like the others"
                 )
-            return header, rows[number:]
+            captions = [caption.cells for caption in rows[:number]]  # Joined files repeat them.
+            return header, [row for row in rows[number:] if row.cells not in captions]
         header = row if is_full else None
     return None, rows
 
 
 def _could_be_sequence(cell: str, sample: list[str]) -> bool:
     """Generous, so that a record with a typo is reported rather than dropped as a title."""
-    if _LONG_WORD.search(cell) or cell in _MISSING:
+    if _LONG_WORD.search(cell) or _WORD_OF_BASES.search(cell) or cell in MISSING:
         return True
     if _are_bases(sample) and sum(map(len, sample)) >= 12:  # "cat" and "tag" prove nothing.
         return _are_bases([cell]) or bool(_AMBIGUOUS_BASES.fullmatch(cell))
     if not _mostly(sample, _LETTERS.fullmatch):
         return bool(cell)
+    if sample[0].isupper() and _POSSIBLE_SEQUENCE.match(cell):
+        return True
     both = cell + sample[0]
     return bool(cell) and (" " not in cell or both.isupper() or both.islower())
 

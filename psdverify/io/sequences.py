@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_letters, whitespace
 
-from psdverify.io.sequence_tables import read_column
+from psdverify.io.sequence_tables import MISSING, read_column
 from psdverify.io.text import read_text
 from psdverify.proof.files import PathLike
 
@@ -19,13 +19,13 @@ _HEADER = re.compile(r"\n>(.*)")
 _ANY_HEADER = re.compile(r"^[ \t\ufeff]*>", re.MULTILINE)
 _COMMENT = re.compile(r"\n[ \t]*[;#].*")
 _LABEL = re.compile(
-    r"""\blabel\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*?)(?=[;|]|,?$|,\s|[\s,]+[\[(]?[\w.-]+\s*=))""",
+    r"""(?<![\w.-])label\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*?)(?=[;|]|,?$|,\s|[\s,]+[\[(]?[\w.-]+\s*=))""",
     re.IGNORECASE,
 )
 _NUMBER_FIRST = re.compile(r"[-+]?[\d.]+(?=\s)")
 _OTHER_FORMAT = re.compile(
     r"\s*(?:(?P<FASTQ>@.*\n.*\n\+)|(?P<Stockholm># STOCKHOLM)"
-    r"|(?P<Clustal>CLUSTAL\b)|(?P<NEXUS>#NEXUS))"
+    r"|(?P<Clustal>CLUSTAL\b)|(?P<NEXUS>#NEXUS)|(?P<PHYLIP>\d+[ \t]+\d+[ \t]*\n))"
 )
 _SPACED_LINE = re.compile(r"\n[ \t]*(\S+[ \t]+\S.*)")
 _CAPITALISED_WORD = re.compile(r"\n([A-Z][a-z]{3,19})[ \t]*$", re.MULTILINE)
@@ -41,24 +41,30 @@ class Sequences:
 
     sequences: list[str] = field(repr=False)
     headers: list[str] = field(repr=False)
-    _label_column: list[str] | None = field(default=None, repr=False)
+    _label_columns: list[tuple[str, list[str]]] = field(default_factory=list, repr=False)
 
     @property
     def labels(self) -> list[str] | None:
         """A table's ``label`` column or each header's ``label=...``; None if no record has one."""
-        labels = self._label_column or list(map(_label, self.headers))
-        if not any(labels):
-            return None
-        if not all(labels):
-            index = labels.index("")
-            raise ValueError(
-                f"record {index + 1} ({self.headers[index]!r:.60}) has no label, "
-                "though others have: give it one"
-            )
-        return labels
+        if len(columns := self._label_columns) > 1:
+            headings = " and ".join(repr(heading) for heading, _ in columns)
+            raise ValueError(f"the columns {headings} may hold the labels: head just one 'label'")
+        labels = columns[0][1] if columns else list(map(_label, self.headers))
+        return require_labels(labels, self.headers) if any(labels) else None
 
     def __repr__(self) -> str:
         return f"<{len(self.sequences):,} sequences>"
+
+
+def require_labels(labels: list[str], headers: list[str]) -> list[str]:
+    """The labels, unless one is missing: "NA" must not become a class."""
+    for number, (label, header) in enumerate(zip(labels, headers, strict=True), 1):
+        if not label or label in MISSING:
+            cause = f", only {label!r}, which marks a missing value" if label else ""
+            raise ValueError(
+                f"record {number} ({header!r:.60}) has no label{cause}: give it one, or remove it"
+            )
+    return labels
 
 
 def _label(header: str) -> str:
@@ -105,8 +111,9 @@ def read_sequences(
         if column is not None:
             raise ValueError(f"{path} is FASTA, which has no columns: leave the column out")
         return _parse_fasta(path, text, verbatim)
+    labels: list[tuple[str, list[str]]]
     if verbatim and column is None and suffix not in _TABLE_SUFFIXES:
-        sequences, names, labels = [line for line in text.split("\n") if line.strip()], None, None
+        sequences, names, labels = [line for line in text.split("\n") if line.strip()], None, []
     else:
         sequences, names, labels = read_column(path, column, verbatim)
     headers = names or [f"record {number}" for number in range(1, len(sequences) + 1)]

@@ -109,7 +109,10 @@ def _split_quoted(
     csv.field_size_limit(max(csv.field_size_limit(), len(lines[start])))
     reader = csv.reader(rest(), delimiter=separator or "\0", skipinitialspace=True)
     try:
-        return next(reader), start + reader.line_num
+        cells = next(reader)
+        if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+            raise csv.Error("a quote takes in the next row")  # Most TSV writers escape nothing.
+        return cells, start + reader.line_num
     except csv.Error as error:
         raise ValueError(f"{path}, line {numbers[start]}: {error}; check its quotes") from None
 

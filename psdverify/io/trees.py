@@ -19,7 +19,7 @@ _REMARKS = ("#", "%", ";", "*x*")  # The last starts each line of the Penn Treeb
 _NEWICK_START = re.compile(r"\s*(?:\[|\([\s(]*[^\s(),]+,\s*(?:\(|[^\s(),]++(?!\s*\()))")
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NEWICK_TOKEN = re.compile(
-    r"(?P<blank>(?:\s|\[[^\]]*\]|(?m:^)#[^\n(),]*(?m:$))+)"
+    r"(?P<blank>(?:[\s\ufeff]|\[[^\]]*\]|(?m:^)#[^\n(),]*(?m:$))+)"
     r"|(?P<name>'(?:[^'\n]|'')*'|[^\s()\[\]':;,]+)"
     rf"|(?P<length>:(?:\s|\[[^\]]*\])*{_NUMBER}(?![^\s\[),;]))"
     r"|(?P<mark>.)"
@@ -145,7 +145,7 @@ def _newick_trees(text: str, declared: bool) -> Iterator[str]:
             raise _Malformed(
                 line,
                 f"{tokens[0]!r:.40} may be a title or a tree of one vertex: "
-                'remove it, or give the format "newick"',
+                'remove it, or read the file with io.read_trees(path, "newick")',
             )
         path = [Clade()]
         for token in tokens:

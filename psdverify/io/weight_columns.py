@@ -135,7 +135,7 @@ def _guess_column(table: Table) -> int:
 def _choices(table: Table) -> str:
     names = ", ".join(repr(name[:40]) for name in _names(table)[:12] if name)
     by_name = f"by name ({names}) or " if names else ""
-    return f"choose the column of weights {by_name}by number (1 to {table.width})"
+    return f"choose the column of weights {by_name}by number (1 to {table.width}), or save it alone"
 
 
 def _position_columns(table: Table, chosen: int, guessed: bool) -> list[int]:

@@ -127,13 +127,3 @@ def read_sizes(min_size: Any, max_size: Any, least: int = 0, most: int = MAX_SIZ
     if high > most:
         raise ValueError(f"max_size is {high}, and the limit is {most}")
     return range(low, high + 1)
-
-
-def read_symbols(symbols: Any, name: str) -> tuple[Any, ...]:
-    """Distinct symbols, in an order that is the same in every process."""
-    if not isinstance(symbols, Iterable):
-        raise TypeError(f"{name} must be a string or a list of symbols, not {symbols!r:.40}")
-    ordered = sorted(symbols, key=repr) if isinstance(symbols, set | frozenset) else symbols
-    if not (distinct := tuple(dict.fromkeys(ordered))):
-        raise ValueError(f"{name} is empty: give at least one symbol")
-    return distinct

@@ -8,7 +8,8 @@ from itertools import chain, count, product
 from random import Random
 from typing import Any
 
-from psdverify.search.domain import Domain, Request, Tactic, read_sizes, read_symbols
+from psdverify.alphabets import read_alphabet
+from psdverify.search.domain import Domain, Request, Tactic, read_sizes
 
 
 class Sequences(Domain):
@@ -161,7 +162,7 @@ class Strings(Sequences):
     """Strings over an alphabet, or tuples of tokens if its symbols are not single characters."""
 
     def __init__(self, alphabet: Iterable[Any], min_size: int, max_size: int) -> None:
-        self.alphabet = read_symbols(alphabet, "alphabet")
+        self.alphabet = read_alphabet(alphabet)
         self.sizes = read_sizes(min_size, max_size)
         self._text = all(isinstance(letter, str) and len(letter) == 1 for letter in self.alphabet)
 

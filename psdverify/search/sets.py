@@ -7,8 +7,9 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
+from psdverify.alphabets import read_symbols
 from psdverify.numbers import whole_number
-from psdverify.search.domain import MAX_SIZE, Domain, Request, Tactic, read_sizes, read_symbols
+from psdverify.search.domain import MAX_SIZE, Domain, Request, Tactic, read_sizes
 
 
 class Sets(Domain):

@@ -9,8 +9,9 @@ from itertools import combinations, product
 from random import Random
 from typing import Any
 
+from psdverify.alphabets import read_symbols
 from psdverify.kernels.trees.forest import bracket_tokens
-from psdverify.search.domain import Domain, read_sizes, read_symbols
+from psdverify.search.domain import Domain, read_sizes
 
 #: A tree as the depth and label of each vertex, in pre-order.
 Outline = list[tuple[int, str]]

@@ -10,8 +10,9 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from psdverify.alphabets import read_alphabet
 from psdverify.numbers import whole_number
-from psdverify.search.domain import read_sizes, read_symbols
+from psdverify.search.domain import read_sizes
 from psdverify.theory.margins import margin
 from psdverify.theory.weights import Weights
 
@@ -22,7 +23,7 @@ def strings(
     """Strings over an alphabet. Many are periodic, since shifts and long matches need that."""
     sizes, letters = (
         read_sizes(min_size, max_size),
-        st.sampled_from(read_symbols(alphabet, "alphabet")),
+        st.sampled_from(read_alphabet(alphabet)),
     )
     periodic = st.builds(
         lambda motif, size: (motif * size)[:size],
@@ -57,13 +58,15 @@ def string_lists(
         if kind == "rotated":
             found.append(base[place:] + base[:place])
         else:
-            found.append(base[:place] + draw(st.sampled_from(alphabet)) + base[place + 1 :])
+            found.append(
+                base[:place] + draw(st.sampled_from(read_alphabet(alphabet))) + base[place + 1 :]
+            )
     return found
 
 
 def character_kernels(alphabet: Iterable[Any] = "ACGT") -> st.SearchStrategy[dict[Any, int]]:
     """PSD tables of integers, keyed by pairs of letters: Gram matrices of any rank."""
-    letters = read_symbols(alphabet, "alphabet")
+    letters = read_alphabet(alphabet)
 
     def table(axes: list[list[int]]) -> dict[Any, int]:
         vectors = dict(zip(letters, zip(*axes, strict=True), strict=True))

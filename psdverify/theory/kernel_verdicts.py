@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -21,26 +20,11 @@ from psdverify.theory.lifted import (
     decide_subtrees,
 )
 
-_NAMED_ALPHABETS = {"dna": "ACGT", "rna": "ACGU", "protein": "ACDEFGHIKLMNPQRSTVWY"}
 _ON_STRINGS = {
     "WeightedDegree": decide_by_orders,
     "ShiftedSubsequence": decide_by_orders,
     "Shifted": decide_shifted,
 }
-
-
-def read_alphabet(alphabet: Any) -> Alphabet | None:
-    """The distinct letters of a named alphabet, of a string or of a collection of tokens."""
-    if alphabet is None:
-        return None
-    if not isinstance(alphabet, Iterable):
-        raise TypeError(f'alphabet must list its letters, such as "ACGT", not {alphabet!r}')
-    if isinstance(alphabet, str):
-        alphabet = _NAMED_ALPHABETS.get(alphabet.strip().lower(), alphabet)
-    ordered = sorted(alphabet, key=repr) if isinstance(alphabet, Set) else alphabet
-    if not (letters := tuple(dict.fromkeys(ordered))):
-        raise ValueError("alphabet is empty")
-    return letters
 
 
 def verify_formula(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Verdict:

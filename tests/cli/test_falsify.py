@@ -61,3 +61,9 @@ def test_bad_input(run, tmp_path, arguments, message):
     assert code == 2
     assert message in err
     assert (tmp_path / "mine.py").read_text() == SOURCE
+
+
+def test_a_named_alphabet_is_not_taken_for_its_letters(run, tmp_path):
+    source = "def k(x, y): return sum((a == b) + 2 * ({a, b} == set('GT')) for a, b in zip(x, y))"
+    (tmp_path / "wobble.py").write_text(source)
+    assert run("falsify", "wobble.py:k", "--strings", "dna", "--budget", 5000)[0] == 1

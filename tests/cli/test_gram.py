@@ -120,6 +120,7 @@ def test_a_long_run_shows_progress_apart_from_its_result(gram, monkeypatch):
         ("x.fasta --kernel shifted --table nowhere", "BLOSUM62"),
         ("x.fasta --kernel shifted --table y.csv", "NCBI"),
         ("t.ptb --kernel subset-tree --column 1", "are for sequences"),
+        (f"x.fasta {WD} --unordered", "is for trees"),
         (f"x.fasta {WD} --labels y.csv", "for LIBSVM"),
         (f"x.fasta short.fasta {WD}", "record 1 of short.fasta ('tiny one') has length 4"),
         (f"x.fasta short.fasta {WD}", "--align left"),
@@ -140,7 +141,9 @@ def test_an_input_is_never_overwritten(gram, tmp_path):
     assert (tmp_path / "y.csv").read_text() == before
 
 
-@pytest.mark.parametrize(("label", "message"), [("NA", "mix numbers"), ("10,5", "decimal comma")])
+@pytest.mark.parametrize(
+    ("label", "message"), [("NA", "missing value"), ("?", "mix numbers"), ("10,5", "decimal comma")]
+)
 def test_targets_never_turn_into_classes(gram, tmp_path, label, message):
     (tmp_path / "z.csv").write_text(f"sequence;label\nACGT;2.5\nACGA;{label}\n")
     code, _, err = gram(f"z.csv {WD} -o K.libsvm")
@@ -172,3 +175,35 @@ def test_the_output_spares_every_file_of_a_graph_set(run, tmp_path):
     assert run("gram", tmp_path, *arguments, tmp_path / "K.txt")[0] == 0
     assert run("gram", tmp_path, *arguments, edges)[0] == 2
     assert edges.read_text() == "1, 2\n2, 1\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "labels", "message"),
+    [
+        ("y.csv x.fasta", "pos\n", "as in the training file"),
+        ("x.fasta", "a,1\nb,0\nc,1\n", "several columns"),
+        ("x.fasta", "a\tpos\nb\tneg\nc\tpos\n", "several columns"),
+        ("x.fasta", "pos\nNA\nneg\n", "missing value"),
+    ],
+)
+def test_a_labels_file_never_gives_other_classes(gram, tmp_path, files, labels, message):
+    (tmp_path / "labels.txt").write_text(labels)
+    code, _, err = gram(f"{files} {WD} --labels labels.txt -o K.libsvm")
+    assert code == 2
+    assert message in err
+
+
+def test_unordered_trees(gram, tmp_path):
+    (tmp_path / "t.nwk").write_text("((a,b),c);\n(c,(b,a));\n")
+    for option, alike in ("", False), ("--unordered", True):
+        assert gram(f"t.nwk --kernel subset-tree {option} -o K.npy")[0] == 0
+        assert (np.ptp(np.load("K.npy")) == 0) == alike
+
+
+def test_edge_weights_under_another_name(gram):
+    nx.write_graphml(nx.Graph([(0, 1, {"Weight": 3.0})]), "g.graphml")
+    walks = "g.graphml --kernel random-walk --decay 1 --steps 1 -o K.npy"
+    assert "--edge-weight 'Weight' to use it, or --edge-weight none" in gram(walks)[2]
+    for name, weight in ("Weight", 3), ("none", 1):
+        assert gram(f"{walks} --edge-weight {name}")[0] == 0
+        assert np.load("K.npy")[0, 0] == pytest.approx(2**2 + (2 * weight) ** 2)

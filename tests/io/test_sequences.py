@@ -171,6 +171,10 @@ def test_real_files_agree_with_biopython(real_data):
         (">a\nACGT\nValidation set\n>b\nAC\n", "words"),
         (">a\nACGT\nNegatives\n>b\nAC\n", "words"),
         *((TABLE + f"s,{cell},1\n", "line 6 .* missing") for cell in ("NA", "nan", "NULL")),
+        ("ACGTACGT positive control\n" + LINES, "record 1 .* ' '"),
+        ("SIINFEKL positive control\n" + PEPTIDES, "record 1 .* ' '"),
+        ("2 16\nman ACGTACGT\nape ACGTACGA\n\nTTTTGGGG\nTTTTGGGC\n", "PHYLIP"),
+        ('id\tnote\tseq\na\t"x\tACGT\nb\ty"\tTTTT\nc\tz\tGGGG\n', "line 2: a quote"),
         ("NULL\n" + LINES, "line 1 .* missing"),
         ("ACGT ACG\nACGTACG\nACGTACC\n", "record 1 .* ' '"),
         ("SIIN FEKL\n" + PEPTIDES, "record 1 .* ' '"),
@@ -218,6 +222,7 @@ def test_text_may_start_with_a_hash(saved, column):
         ("[label=class A] x", "class A"),
         ("label=pos fold=2", "pos"),
         ("label=-1 chr2", "-1"),
+        ("pred-label=1 old.label=2 label=0", "0"),
         ("label=10,5;x", "10,5"),
     ],
 )
@@ -233,3 +238,19 @@ def test_a_label_without_a_clear_end_is_refused(saved):
 def test_a_compressed_file_under_another_name(saved, tmp_path):
     with pytest.raises(ValueError, match="unpack"):
         io.read_sequences(saved(FASTA, "x.gz").rename(tmp_path / "x.fa"))
+
+
+@pytest.mark.parametrize("heading", ["sequence", "peptide", "window"])
+@pytest.mark.parametrize("count", range(1, 5))
+def test_joined_lists_repeat_their_heading(saved, heading, count):
+    text = "\n".join([heading, *SEQUENCES, heading, *SEQUENCES[:count]])
+    assert io.read_sequences(saved(text)).sequences == SEQUENCES + SEQUENCES[:count]
+
+
+def test_rival_columns_of_labels(saved):
+    rows = "ACGT,EGFR,1\nACGA,TP53,0\n"
+    assert io.read_sequences(saved("sequence,target,Label\n" + rows)).labels == ["1", "0"]
+    records = io.read_sequences(saved("sequence,target,class\n" + rows))
+    assert records.sequences == ["ACGT", "ACGA"]
+    with pytest.raises(ValueError, match="'target' and 'class'"):
+        _ = records.labels

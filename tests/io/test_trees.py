@@ -49,6 +49,7 @@ def test_an_unnamed_root_with_several_children_stays(read):
         "((A,B_b),C)r;\n(D,E);\n",
         "((A,B_b),C)r; (D,E)",
         "[&R] ((A:0.1, 'B b':1.)95:1e-3[a;(note],\r\n  C: 2)r:0;\r\n\r\n(D,E); [end]",
+        "((A,B_b)95.2/100:0.1,C)r;\n\ufeff(D,E)80/0.9/99;\n",
         "# two trees\n((A,B_b),C)r;\n(D,E);\n",
     ],
 )

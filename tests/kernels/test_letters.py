@@ -40,3 +40,9 @@ def test_left_alignment_needs_a_weight_for_every_position():
     assert kernel(["AC"], ["ACG"]).tolist() == [[3]]
     with pytest.raises(ValueError, match="length 4, but positions has 3 weights: give one"):
         kernel(["AC", "ACGT"])
+
+
+def test_a_row_of_one_sequence_is_not_one_token():
+    with pytest.raises(ValueError, match="one whole sequence"):
+        encode([["ACGT" * 5], ["TTGA" * 5]])
+    assert encode([("ACGT" * 5,), ["word"]]).alphabet == ("ACGT" * 5, "word")

@@ -114,6 +114,8 @@ def encode_graphs(
             if weight is not None or edge_label is not None:
                 edges += chain.from_iterable([near.values() for near in around.values()])
     weighted = weight is not None and any(edges)
+    if weighted and weight == "weight":
+        _refuse_other_case(edges)
     given = [edge.get(weight, 1) for edge in edges] if weighted else [1] * len(heads)
     offsets, starts = _running_total(sizes), _running_total(degrees)
 
@@ -135,6 +137,16 @@ def encode_graphs(
 
 def _running_total(counts: list[int]) -> Integers:
     return np.fromiter(chain([0], counts), np.int64, len(counts) + 1).cumsum()
+
+
+def _refuse_other_case(edges: list[Any]) -> None:
+    """Gephi and spreadsheets write "Weight", which must not leave a graph unweighted in silence."""
+    for name in set().union(*edges) & {"Weight", "WEIGHT"}:
+        if any(name in edge and "weight" not in edge for edge in edges):
+            raise ValueError(
+                f"edges have the attribute {name!r}, not 'weight': "
+                f"pass weight={name!r} to use it, or weight=None to ignore it"
+            )
 
 
 def _refuse_unlabelled(values: dict[Any, Any], name: str, kind: str, attribute: Any) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.alphabets import read_alphabet
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.graphs.encoding import Integers
 from psdverify.kernels.inputs import Inputs, is_ordered, record_name
@@ -30,8 +31,6 @@ class SequenceScore(ABC):
         if alphabet is not None and not is_ordered(alphabet):
             raise TypeError(f"alphabet must list the letters in order, not {alphabet!r:.40}")
         if isinstance(alphabet, str) and len(alphabet) != count:  # Perhaps a name, such as "dna".
-            from psdverify.theory.kernel_verdicts import read_alphabet
-
             alphabet = read_alphabet(alphabet)
         self.alphabet: tuple[Hashable, ...] = tuple(range(count) if alphabet is None else alphabet)
         if not len(set(self.alphabet)) == len(self.alphabet) == count:

@@ -80,6 +80,11 @@ def as_letters(inputs: list[Any], index: int) -> str | tuple[Hashable, ...]:
             f"{record_name(inputs, index)} must be a string or a list of tokens, "
             f"not {record!r:.40}: remove or convert it"
         )
+    if isinstance(record, list) and len(record) == 1 and _is_long_word(record[0]):
+        raise ValueError(
+            f"{record_name(inputs, index)} is a list that holds one whole sequence: pass the "
+            "string itself, or if it is one token, a tuple"
+        )
     tokens = tuple(record.tolist() if isinstance(record, np.ndarray) else record)
     try:
         distinct = set(tokens)
@@ -90,6 +95,10 @@ def as_letters(inputs: list[Any], index: int) -> str | tuple[Hashable, ...]:
     if any(token != token for token in distinct):
         raise ValueError(f"{record_name(inputs, index)} holds NaN: give missing tokens a name")
     return tokens
+
+
+def _is_long_word(token: Any) -> bool:
+    return isinstance(token, str) and len(token) >= 20 and token.isascii() and token.isalpha()
 
 
 def aligned_length(

@@ -27,6 +27,8 @@ _SIBLING = rf"[\s(]*+{_NAME}(?:\s*+\)\s*+{_NAME})*+\s*+"
 _NEWICK = re.compile(rf"(?=\s*\(){_SIBLING}(?:,{_SIBLING})++")
 _PARTING_COMMA = re.compile(r"[^\s(,]\s*,\s*[^\s),]")
 _LONE_NUMBER = re.compile(r"\(+\d{1,3}(?:,\d{3})+\)+")  # The tag of the leaf 1,000.
+# IQ-TREE gives an inner vertex several support values, as in 95.2/100.
+_SUPPORTS = re.compile(r"\d+(?:\.\d*)?(?:[eE]-?\d+)?(?:/\d+(?:\.\d*)?(?:[eE]-?\d+)?)+")
 _BARE_BRACKET = re.compile(r"(?<!\\)[()]")
 _OPEN, _CLOSE, _UNNAMED = range(3)
 
@@ -179,8 +181,9 @@ def _object_tokens(tree: Any, name: Callable[[], str]) -> list[Any]:
 
 
 def _clade_name(clade: Any) -> str:
-    # Newick spells a blank as an underscore.
-    return "" if clade.name is None else re.sub(r"\s", "_", str(clade.name))
+    if clade.name is None or (clade.clades and _SUPPORTS.fullmatch(str(clade.name))):
+        return ""
+    return re.sub(r"\s", "_", str(clade.name))  # Newick spells a blank as an underscore.
 
 
 def _walk(
