@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 
-from psdverify.linalg.cholesky import slack
 from psdverify.proof.verdict import Verdict
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.kernel_verdicts import verify_formula
+from psdverify.theory.lifted import forgiving_rounding
 
 
 class NotPSDError(ValueError):
@@ -26,7 +24,7 @@ def refuse_indefinite(formula: Formula, length: int | None, alphabet: Alphabet |
 def _complaint(formula: Formula, length: int | None, alphabet: Alphabet | None) -> str | None:
     weights = formula.weights
     if formula.parameters.get("table"):
-        formula = _forgiving_rounding(formula)
+        formula = forgiving_rounding(formula)
     elif weights and not weights.active_shifts and weights.first_negative_position() is None:
         return None  # A diagonal C, for which SciPy need not load.
     try:
@@ -40,14 +38,6 @@ def _complaint(formula: Formula, length: int | None, alphabet: Alphabet | None) 
         f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(formula, verdict)}, "
         "or pass allow_indefinite=True to compute it anyway."
     )
-
-
-def _forgiving_rounding(formula: Formula) -> Formula:
-    """A singular table that was computed in floats, such as F @ F.T, is indefinite by rounding."""
-    table = formula.parameters["table"]
-    raised = 1 + 8 * Fraction(slack(len(table)))
-    rows = tuple((*row[:i], row[i] * raised, *row[i + 1 :]) for i, row in enumerate(table))
-    return replace(formula, parameters={**formula.parameters, "table": rows})
 
 
 def _cure(formula: Formula, verdict: Verdict) -> str:

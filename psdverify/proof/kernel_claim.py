@@ -30,6 +30,8 @@ INNER_PRODUCTS = {
 }
 ON_SAME_INPUTS = ("Sum", "Product", "Scaled", "Power", "Normalized")
 ON_OTHER_INPUTS = ("Mapped", "Convolution")
+#: For these, ``length`` bounds the positions of parts, which an input's length need not do.
+BY_POSITIONS = ("ShiftedSubtree", "Lift")
 
 _PARAMETERS = {
     "Spectrum": "betas",
@@ -55,7 +57,7 @@ def scope(name: str, status: Status, length: int | None, alphabet: Sequence[str]
     """What a verdict on a kernel covers."""
     if length is None:
         inputs = "long enough inputs" if status == "not_psd" else "all inputs that it accepts"
-    elif name in ("ShiftedSubtree", "Lift"):
+    elif name in BY_POSITIONS:
         inputs = f"inputs with positions up to {length}"
     else:
         inputs = f"inputs of length {length}"
@@ -94,8 +96,9 @@ def _check_formula(
         require(status == "psd", "refutations do not carry through the algebra")
         parts, proofs = read_field(formula, "parts", list), read_field(evidence, "parts", list)
         require(len(parts) == len(proofs) > 0, "each part needs its evidence")
-        inner = (length, alphabet) if name in ON_SAME_INPUTS else (None, None)
         for part, proof in zip(parts, proofs, strict=True):
+            inherits = name in ON_SAME_INPUTS and read_field(part, "name", str) not in BY_POSITIONS
+            inner = (length, alphabet) if inherits else (None, None)
             _check_formula(part, *inner, status, proof)
     if name == "CodonImproved":
         return Codon(**parameters).check(length, alphabet, status, evidence)

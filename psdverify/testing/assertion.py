@@ -8,12 +8,15 @@ from typing import Any
 
 from psdverify.dispatch import verify
 from psdverify.kernels.base import Kernel
+from psdverify.proof.kernel_claim import BY_POSITIONS
 from psdverify.proof.verdict import Verdict
 from psdverify.search.calling import conventions
 from psdverify.search.falsify import falsify
 from psdverify.search.pools import as_domain
 from psdverify.search.report import snippet
 from psdverify.search.sequences import Strings
+from psdverify.theory.kernel_verdicts import verify_formula
+from psdverify.theory.lifted import forgiving_rounding
 
 _MOST_PRINTED = 400
 
@@ -63,14 +66,24 @@ def assert_psd(
 def _decided(kernel: Kernel, domain: Any) -> Verdict | None:
     """A proof that covers the domain, or a refutation that lies inside it."""
     if not isinstance(domain, Strings):
-        return verdict if (verdict := verify(kernel)).status == "psd" else None
+        return _proof_for_all(kernel)
     one_length = len(domain.sizes) == 1 and domain.sizes[0] > 0
-    length = domain.sizes[0] if one_length else None
-    verdict = verify(kernel, length=length, alphabet=domain.alphabet)
+    length, letters = domain.sizes[0] if one_length else None, domain.alphabet
+    if (formula := kernel._formula(length, letters)).name in BY_POSITIONS:
+        return _proof_for_all(kernel)
+    verdict = verify_formula(formula, length, letters)
+    if verdict.status == "not_psd" and formula.parameters.get("table"):
+        forgiven = verify_formula(forgiving_rounding(formula), length, letters)
+        if forgiven.status != "not_psd":
+            return None  # The search tells rounding from defects.
     if verdict.status == "not_psd" and not one_length:
         inputs = verdict.witness.inputs if verdict.witness else None
         return verdict if inputs and all(point in domain for point in inputs) else None
     return None if verdict.status == "undecided" else verdict
+
+
+def _proof_for_all(kernel: Kernel) -> Verdict | None:
+    return verdict if (verdict := verify(kernel)).status == "psd" else None
 
 
 def _reproduction(kernel: Any, verdict: Verdict) -> str:

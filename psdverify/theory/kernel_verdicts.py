@@ -7,7 +7,13 @@ from fractions import Fraction
 from typing import Any
 
 from psdverify.proof.fields import write_number
-from psdverify.proof.kernel_claim import INNER_PRODUCTS, ON_OTHER_INPUTS, ON_SAME_INPUTS, scope
+from psdverify.proof.kernel_claim import (
+    BY_POSITIONS,
+    INNER_PRODUCTS,
+    ON_OTHER_INPUTS,
+    ON_SAME_INPUTS,
+    scope,
+)
 from psdverify.proof.verdict import Json, Verdict
 from psdverify.theory.admissibility import stated_weights
 from psdverify.theory.codon import decide_codon
@@ -59,7 +65,12 @@ def _find(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Fi
     if name in INNER_PRODUCTS:
         return Finding("psd", INNER_PRODUCTS[name], lambda: {"rule": "construction"})
     if name in ON_SAME_INPUTS:
-        return _by_parts([_find(part, length, alphabet) for part in formula.parts])
+        return _by_parts(
+            [
+                _find(part, None if part.name in BY_POSITIONS else length, alphabet)
+                for part in formula.parts
+            ]
+        )
     if name in ON_OTHER_INPUTS:
         return _by_parts([_find(part, None, None) for part in formula.parts])
     if name == "CodonImproved":

@@ -10,6 +10,7 @@ from itertools import combinations
 
 from psdverify.linalg.band import RationalBand, Vector
 from psdverify.linalg.banded import Decision, decide
+from psdverify.linalg.cholesky import slack
 from psdverify.proof import witnesses
 from psdverify.proof.verdict import Witness
 from psdverify.theory.admissibility import decide_weights, margin_if_any, negative_vector
@@ -69,7 +70,7 @@ def decide_shifted(formula: Formula, weights: Weights, alphabet: Alphabet | None
     if (table := formula.parameters["table"]) is None:
         return decide_by_orders(formula, weights, alphabet)
     letters, size = formula.parameters["letters"], len(table)
-    band = RationalBand(size, {s: [table[i + s][i] for i in range(size - s)] for s in range(size)})
+    band = _table_band(formula)
     own, finding = decide(band), by_coefficients(weights)
     if finding.status == own.status == "psd":
         reason = f"the character kernel is PSD, and {finding.reason}"
@@ -77,7 +78,10 @@ def decide_shifted(formula: Formula, weights: Weights, alphabet: Alphabet | None
             finding, reason=reason, evidence=lambda: finding.evidence() | {"table": own.evidence()}
         )
     if own.status == "not_psd" and (refuted := _by_constant_strings(weights, band, own, letters)):
-        return refuted
+        if decide(_table_band(forgiving_rounding(formula))).status != "psd":
+            return refuted
+        cure = "but only by as much as floats round: give the table exactly, or raise its diagonal"
+        return replace(refuted, reason=f"{refuted.reason}, {cure}")
     for a, b in combinations(range(size), 2):
         if (distance := table[a][a] + table[b][b] - 2 * table[a][b]) > 0:
             pair = letters[a], letters[b]
@@ -87,6 +91,19 @@ def decide_shifted(formula: Formula, weights: Weights, alphabet: Alphabet | None
             break
     reason = "C and the character kernel are not both proved PSD, and no witness is known"
     return Finding("undecided", reason, margin=finding.margin)
+
+
+def forgiving_rounding(formula: Formula) -> Formula:
+    """A singular table that was computed in floats, such as F @ F.T, is indefinite by rounding."""
+    table = formula.parameters["table"]
+    raised = 1 + 8 * Fraction(slack(len(table)))
+    rows = tuple((*row[:i], row[i] * raised, *row[i + 1 :]) for i, row in enumerate(table))
+    return replace(formula, parameters={**formula.parameters, "table": rows})
+
+
+def _table_band(formula: Formula) -> RationalBand:
+    size = len(table := formula.parameters["table"])
+    return RationalBand(size, {s: [table[i + s][i] for i in range(size - s)] for s in range(size)})
 
 
 def decide_subtrees(formula: Formula, weights: Weights) -> Finding:

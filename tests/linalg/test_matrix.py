@@ -318,3 +318,10 @@ def test_slight_asymmetry_keeps_the_tolerance_of_the_whole():
     matrix = np.eye(100)
     matrix[0, 1] = 1e-12
     assert checked(matrix).status == "psd"
+
+
+def test_widened_single_precision_is_told_which_tolerance_passes():
+    features = np.random.default_rng(0).normal(size=(50, 3)).astype(np.float32)
+    widened = (features @ features.T).astype(float)
+    reason = verify(widened).reason
+    assert verify(widened, tolerance=reason.rpartition("tolerance=")[2]).status == "psd"

@@ -195,3 +195,23 @@ def test_text_in_a_verdict_stays_text_in_html():
     html = pv.Verdict("undecided", "<script>", "a & b")._repr_html_()
     assert "<script>" not in html
     assert "a &amp; b" in html
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        kernels.Lift(list, position=len, shifts={1: "9/10"}),
+        kernels.ShiftedSubtree(shifts={1: "9/10"}),
+    ],
+)
+def test_a_bound_on_positions_does_not_pass_through_the_algebra(kernel, tmp_path):
+    assert pv.verify(kernel.normalized(), length=2).status == "undecided"
+    pv.verify(kernel, length=2).save(path := tmp_path / "proof.json")
+    assert "positions up to 2" in pv.replay(path).covers
+    proof = json.loads(path.read_text())
+    part = proof["claim"]["formula"]
+    proof["claim"]["formula"] = {"name": "Normalized", "parameters": {}, "parts": [part]}
+    proof["evidence"] = {"rule": "parts", "parts": [proof["evidence"]]}
+    path.write_text(json.dumps(proof))
+    with pytest.raises(ValueError):
+        pv.replay(path)

@@ -79,3 +79,17 @@ def test_an_unconfirmed_form_warns_and_its_cure_works():
 def test_a_search_that_saw_nothing_does_not_pass():
     with pytest.raises(AssertionError, match="raise seconds"):
         assert_psd(lambda x, y: time.sleep(0.002) or tanh(x, y), LINE, seconds=0.001)
+
+
+@pytest.mark.parametrize("wrap", [lambda k: k, lambda k: k.normalized(), lambda k: 2 * k + k])
+def test_the_length_of_strings_does_not_bound_a_lifts_positions(wrap):
+    lift = kernels.Lift(list, lambda c: "ACGT".index(c) + 1, key=len, shifts={1: "9/10"})
+    assert lift.pair("AG", "CT") ** 2 > lift.pair("AG", "AG") * lift.pair("CT", "CT")
+    with pytest.raises(AssertionError, match="Not PSD"):
+        assert_psd(wrap(lift), domains.strings("ACGT", 2, 2))
+
+
+def test_a_table_that_is_indefinite_by_rounding_passes_a_search():
+    kernel = kernels.Shifted(lambda a, b: math.cos("ACGT".index(a) - "ACGT".index(b)))
+    assert "floats round" in pv.verify(kernel, length=3, alphabet="ACGT").reason
+    assert assert_psd(kernel, domains.strings("ACGT", 3, 3), budget=5000).status == "undecided"

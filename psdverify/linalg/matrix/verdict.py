@@ -74,7 +74,7 @@ def verify_matrix(matrix: Any, tolerance: Any = None) -> Verdict:
             decision, chosen = local, for_pairs
         reason = decision.reason
         if decision.status == "not_psd":
-            reason += _small_defect(scaled, rounded, chosen, symmetric=True)
+            reason += _small_defect(scaled, _likely_origin(values, rounded), chosen, symmetric=True)
     if decision.status == "undecided" and scaled.can_factor:
         enough = chosen + _two_digits(6 * scaled.slack(float(chosen)))
         reason += f"; tolerance={show_number(enough)} would settle it"
@@ -114,6 +114,15 @@ def _read_tolerance(tolerance: Any) -> Fraction:
 def _cancellation(precision: np.dtype[Any]) -> Fraction:
     """√eps of the type that such numbers are computed in: half of their digits lost."""
     return Fraction(15, 10**9) if precision.itemsize >= 8 else Fraction(35, 10**5)
+
+
+def _likely_origin(values: Stored, precision: np.dtype[Any] | None) -> np.dtype[Any] | None:
+    """float32 for doubles that were widened from it. This only words a remark."""
+    if precision is None or precision.itemsize != 8 or values.dtype != np.float64:
+        return precision
+    some = values[0] if isinstance(values, np.ndarray) else values.data[:1000]
+    is_widened = (some.astype(np.float32) == some).all() and (some % 1).any()
+    return np.dtype(np.float32) if is_widened else precision
 
 
 def _small_defect(
