@@ -51,7 +51,11 @@ def exact(value: Any, name: str) -> Fraction:
 
 def exact_or_symbolic(value: Any, name: str) -> Any:
     """``exact``, but SymPy expressions pass unchanged."""
-    return value if is_symbolic(value) else exact(value, name)
+    if not is_symbolic(value):
+        return exact(value, name)
+    if value.is_number and not value.is_real:
+        raise ValueError(f"{name} must be real and finite, not {value!r:.40}")
+    return value
 
 
 def exact_list(values: Iterable[Any], name: str) -> tuple[Any, ...]:

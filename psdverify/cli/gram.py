@@ -148,8 +148,9 @@ def _status(kernel: Any, inputs: list[Any], name: str) -> str:
     """The verdict for these inputs. A call refuses only what is refuted, not what is open."""
     if getattr(kernel, "allow_indefinite", False):
         return "unchecked"
-    if KERNELS[name][1] != "strings":
-        return verify(kernel).status
+    if KERNELS[name][1] == "trees":
+        _, places = kernel._placed(inputs, kernel._weights())
+        return verify(kernel, length=int(places.max())).status
     from psdverify.kernels.strings.letters import encode
 
     strings = encode(inputs)

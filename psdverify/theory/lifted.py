@@ -77,11 +77,9 @@ def decide_shifted(formula: Formula, weights: Weights, alphabet: Alphabet | None
         return replace(
             finding, reason=reason, evidence=lambda: finding.evidence() | {"table": own.evidence()}
         )
-    if own.status == "not_psd" and (refuted := _by_constant_strings(weights, band, own, letters)):
-        if decide(_table_band(forgiving_rounding(formula))).status != "psd":
-            return refuted
-        cure = "but only by as much as floats round: give the table exactly, or raise its diagonal"
-        return replace(refuted, reason=f"{refuted.reason}, {cure}")
+    by_table = own.status == "not_psd" and _by_constant_strings(weights, band, own, letters)
+    if by_table and decide(_table_band(forgiving_rounding(formula))).status != "psd":
+        return by_table
     for a, b in combinations(range(size), 2):
         if (distance := table[a][a] + table[b][b] - 2 * table[a][b]) > 0:
             pair = letters[a], letters[b]
@@ -89,6 +87,9 @@ def decide_shifted(formula: Formula, weights: Weights, alphabet: Alphabet | None
             if refuted := _refuted_by(weights, spell, letters=[a, b]):
                 return refuted
             break
+    if by_table:
+        cure = "but only by as much as floats round: give the table exactly, or raise its diagonal"
+        return replace(by_table, reason=f"{by_table.reason}, {cure}")
     reason = "C and the character kernel are not both proved PSD, and no witness is known"
     return Finding("undecided", reason, margin=finding.margin)
 

@@ -166,6 +166,8 @@ def test_an_open_verdict_is_reported(run, tmp_path):
     command = "gram", trees, "--kernel=shifted-subtree", "--by=preorder", "-o", tmp_path / "K.npy"
     assert "not proved PSD" in run(*command, "--shift", "1=2")[1]
     assert "not proved PSD" not in run(*command, "--shift", "1=1/4")[1]
+    trees.write_text("(a b)\n(b)\n")  # Two levels allow more than deep trees do.
+    assert "not proved PSD" not in run(*command, "--by=depth", "--shift", "1=0.9")[1]
 
 
 def test_the_output_spares_every_file_of_a_graph_set(run, tmp_path):

@@ -125,3 +125,14 @@ def test_chunks_give_the_same_bits_on_any_number_of_threads(monkeypatch):
         monkeypatch.setenv("PSDVERIFY_THREADS", threads)
         results.append(kernel(X * 3))
     np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("keys", [[1, 1.0, True], [(0.0,), (-0.0,), (0,)]])
+def test_the_base_may_tell_equal_keys_apart(keys):
+    kernel = Lift(list, base=lambda a, b: float(repr(a) == repr(b)))
+    assert np.array_equal(kernel([[key] * 3 for key in keys]), 9 * np.eye(3))
+
+
+def test_an_imaginary_value_is_refused():
+    with pytest.raises(ValueError, match="must be real"):
+        Lift(list, value=lambda part: sympy.I).pair("a", "a")

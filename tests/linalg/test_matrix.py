@@ -323,5 +323,5 @@ def test_slight_asymmetry_keeps_the_tolerance_of_the_whole():
 def test_widened_single_precision_is_told_which_tolerance_passes():
     features = np.random.default_rng(0).normal(size=(50, 3)).astype(np.float32)
     widened = (features @ features.T).astype(float)
-    reason = verify(widened).reason
-    assert verify(widened, tolerance=reason.rpartition("tolerance=")[2]).status == "psd"
+    reason = checked(widened).reason
+    assert checked(widened, tolerance=reason.rpartition("tolerance=")[2]).status == "psd"

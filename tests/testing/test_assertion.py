@@ -89,7 +89,23 @@ def test_the_length_of_strings_does_not_bound_a_lifts_positions(wrap):
         assert_psd(wrap(lift), domains.strings("ACGT", 2, 2))
 
 
-def test_a_table_that_is_indefinite_by_rounding_passes_a_search():
+def test_a_table_that_is_indefinite_by_rounding_passes():
     kernel = kernels.Shifted(lambda a, b: math.cos("ACGT".index(a) - "ACGT".index(b)))
     assert "floats round" in pv.verify(kernel, length=3, alphabet="ACGT").reason
-    assert assert_psd(kernel, domains.strings("ACGT", 3, 3), budget=5000).status == "undecided"
+    assert assert_psd(kernel, domains.strings("ACGT", 1, 3)).status == "undecided"
+    with pytest.raises(AssertionError, match="floats round"):
+        assert_psd(kernel, domains.strings("ACGT", 3, 3), stable=True)
+    with pytest.raises(AssertionError, match="shift weight"):
+        assert_psd(kernel.set_params(shifts={1: 5}), domains.strings("ACGT", 3, 3))
+
+
+def test_a_proof_for_another_length_does_not_pass():
+    kernel = kernels.Shifted(positions=[1, 1])
+    assert assert_psd(kernel, domains.strings("AC", 1, 9)).status == "psd"
+    with pytest.raises(Exception, match="positions has 2 weights"):
+        assert_psd(kernel, domains.strings("AC", 5, 9))
+
+
+def test_a_range_of_lengths_is_refuted_at_its_longest():
+    with pytest.raises(AssertionError, match="length 10"):
+        assert_psd(kernels.Shifted(shifts={1: 2}), domains.strings("ACGT", 8, 10))

@@ -30,11 +30,17 @@ _PYTHON_CALL, _NUMPY_CALLS = 1000, 50_000  # Nanoseconds for a user's function, 
 
 def _number_hashable(keys: list[Any]) -> tuple[list[Any], Integers] | None:
     """The distinct keys and each key's place among them, or None if some key has no hash."""
+    # Equal keys may differ to the base, as 1 and 1.0 do, or one instant in two time zones.
+    is_plain = set(map(type, keys)) in ({str}, {int})
     try:
-        places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+        hash(tuple(keys))
     except TypeError:
         return None
-    return list(places), np.fromiter(map(places.__getitem__, keys), np.int64, len(keys))
+    marks = keys if is_plain else list(zip(keys, map(repr, keys), strict=True))
+    distinct = dict(zip(marks, keys, strict=True))
+    places = {mark: place for place, mark in enumerate(distinct)}
+    numbers = np.fromiter(map(places.__getitem__, marks), np.int64, len(keys))
+    return list(distinct.values()), numbers
 
 
 def part_pairs(
