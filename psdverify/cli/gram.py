@@ -183,7 +183,7 @@ def _numeric_labels(
     if (labels := rows.labels() if file is None else read_labels(file)) is None:
         return None, {}
     if columns is rows:
-        return as_numbers(labels, list)
+        return as_numbers(labels, lambda: labels)
     return as_numbers(labels, columns.labels if file is None else lambda: None)
 
 

@@ -103,9 +103,10 @@ def _locate(path: PathLike, rows: list[Row], column: str | int | None) -> tuple[
         below = rows[number + 1 :]
         found = _matching(row.cells, lambda cell: "seq" in cell.lower(), found) or found
         index = _only(path, row, found) if chosen is None else chosen
-        if width == 1 and any(map(_SEQUENCE_HEADING.fullmatch, _cells(below[:1], 0))):
-            continue  # A title, such as "My sequences".
-        if width == 1:  # Joined files repeat their heading.
+        if width == 1:
+            if any(map(_SEQUENCE_HEADING.fullmatch, _cells(below[:1], 0))):
+                continue  # A title, such as "My sequences".
+            # Joined files repeat their heading.
             below = [other for other in below if other.cells != row.cells] or below
         cells = _sample(below, index)
         if row.cells[index] in cells[:1] or any(

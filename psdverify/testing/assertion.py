@@ -70,10 +70,9 @@ def _decided(kernel: Kernel, domain: Any) -> Verdict | None:
         return _proof_for_all(kernel)
     if (formula := kernel._formula(None, domain.alphabet)).name in BY_POSITIONS:
         return _proof_for_all(kernel)
-    sizes = [size for size in domain.sizes if size]
-    if len(sizes) == 1 == len(domain.sizes):
+    if len(sizes := domain.sizes) == 1 and sizes[0]:
         return _on_strings(kernel, sizes[0], domain)
-    longest = next((size for size in reversed(sizes) if _takes(kernel, size, domain)), None)
+    longest = next((n for n in reversed(sizes) if n and _takes(kernel, n, domain)), None)
     if longest is None:
         return None  # No proof speaks of this domain, and the search will say why.
     verdict = _on_strings(kernel, None, domain)

@@ -45,6 +45,7 @@ def string_lists(
 ) -> list[str]:
     """Two strings or more, some of them rotations or point mutations of an earlier one."""
     found = [draw(strings(alphabet, min_size, max_size))]
+    letters = st.sampled_from(read_alphabet(alphabet))
     sizes = (len(found[0]),) * 2 if equal_lengths else (min_size, max_size)
     for _ in range(draw(st.integers(1, whole_number(max_strings, "max_strings", 2) - 1))):
         kind, base = (
@@ -58,9 +59,7 @@ def string_lists(
         if kind == "rotated":
             found.append(base[place:] + base[:place])
         else:
-            found.append(
-                base[:place] + draw(st.sampled_from(read_alphabet(alphabet))) + base[place + 1 :]
-            )
+            found.append(base[:place] + draw(letters) + base[place + 1 :])
     return found
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import count, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -32,15 +33,13 @@ def _number_hashable(keys: list[Any]) -> tuple[list[Any], Integers] | None:
     """The distinct keys and each key's place among them, or None if some key has no hash."""
     # Equal keys may differ to the base, as 1 and 1.0 do, or one instant in two time zones.
     is_plain = set(map(type, keys)) in ({str}, {int})
+    marks = keys if is_plain else zip(keys, map(repr, keys), strict=True)
+    places: dict[Any, int] = defaultdict(count().__next__)
     try:
-        hash(tuple(keys))
+        numbers = np.fromiter(map(places.__getitem__, marks), np.int64, len(keys))
     except TypeError:
         return None
-    marks = keys if is_plain else list(zip(keys, map(repr, keys), strict=True))
-    distinct = dict(zip(marks, keys, strict=True))
-    places = {mark: place for place, mark in enumerate(distinct)}
-    numbers = np.fromiter(map(places.__getitem__, marks), np.int64, len(keys))
-    return list(distinct.values()), numbers
+    return list(places) if is_plain else [key for key, _ in places], numbers
 
 
 def part_pairs(

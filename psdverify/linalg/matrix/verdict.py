@@ -118,7 +118,7 @@ def _cancellation(precision: np.dtype[Any]) -> Fraction:
 
 def _likely_origin(values: Stored, precision: np.dtype[Any] | None) -> np.dtype[Any] | None:
     """float32 for doubles that were widened from it. This only words a remark."""
-    if precision is None or precision.itemsize != 8 or values.dtype != np.float64:
+    if precision is None or values.dtype != np.float64:
         return precision
     some = values[0] if isinstance(values, np.ndarray) else values.data[:1000]
     is_widened = (some.astype(np.float32) == some).all() and (some % 1).any()
