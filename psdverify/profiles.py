@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from psdverify.linalg.band import MAX_BAND_ENTRIES
 from psdverify.numbers import exact, whole_number
-from psdverify.theory.weights import read_length
+from psdverify.theory.weight_lists import ByPosition, is_list, read_length
+from psdverify.theory.weights import Weights
 
 MAX_SHIFTS = 100_000
 
@@ -62,6 +64,29 @@ def exponential(count: int, width: Any) -> dict[int, float]:
 def gaussian(count: int, width: Any) -> dict[int, float]:
     """w̄ₛ = exp(−s²/width²)."""
     return {s: float(np.exp(-((s / _width(width)) ** 2))) for s in _shifts(count)}
+
+
+def limited(shifts: Mapping[Any, Any], reach: Iterable[int]) -> dict[int, tuple[Any, ...]]:
+    """Shift weights by position: position i keeps w̄ₛ if s ≤ ``reach[i]``, and otherwise has 0.
+
+    ``reach`` lists the greatest shift of each of the L positions. With ``shogun(S)`` this is the
+    shift vector of Shogun's weighted-degree kernel. Shifts of L or more are left out.
+    """
+    if not is_list(reach):
+        raise TypeError(f"reach must list the greatest shift of each position, not {reach!r:.40}")
+    greatest = np.asarray(reach if hasattr(reach, "__len__") else list(reach))
+    if greatest.ndim != 1 or not len(greatest) or greatest.dtype.kind not in "iuf":
+        raise ValueError("reach must list one whole number for each position")
+    if len(wrong := np.flatnonzero(~(greatest >= 0) | (greatest != np.floor(greatest)))):
+        raise ValueError(
+            f"the reach of position {wrong[0] + 1} must be a whole number of 0 or more, "
+            f"not {greatest[wrong[0]]}"
+        )
+    length = read_length(len(greatest))
+    given = Weights(None, shifts).require_uniform("limited").shifts
+    if length * sum(shift < length for shift in given) > MAX_BAND_ENTRIES:
+        raise ValueError(f"positions × shifts is past the limit of {MAX_BAND_ENTRIES:.1e}")
+    return {s: ByPosition.where(greatest[:-s] >= s, w) for s, w in given.items() if s < length}
 
 
 POSITION_PROFILES: dict[str, Callable[..., Any]] = {

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+import math
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from psdverify.numbers import exact, exact_list, exact_or_symbolic, is_symbolic, whole_number
+from psdverify.linalg.band import Floats
+from psdverify.numbers import exact, exact_or_symbolic, is_symbolic, whole_number
 from psdverify.proof.fields import show_number
-
-Floats = NDArray[np.float64]
-
-MAX_LENGTH = 10**7
+from psdverify.theory.weight_lists import MAX_LENGTH as MAX_LENGTH
+from psdverify.theory.weight_lists import ByPosition, Stored, is_list, read_list
+from psdverify.theory.weight_lists import read_length as read_length
 
 
 class Weights:
@@ -25,10 +25,15 @@ class Weights:
     ``positions`` lists w₁..w_L, or is None for flat weights at every length. ``shifts`` maps each
     shift s ≥ 1 to w̄ₛ. Integers, fractions, decimals and strings such as ``"1/4"`` are exact, a
     float is its binary value, and SymPy expressions stay symbolic.
+
+    A shift may have a list in place of one weight, with a weight for each position i ≤ L − s. Then
+    C[i, i+s] = w̄ₛ[i]·wᵢ. Such a list fixes the length, so without ``positions`` they are flat.
     """
 
     def __init__(self, positions: Iterable[Any] | None = None, shifts: Any = None) -> None:
-        self._positions = None if positions is None else _read_positions(positions)
+        self._positions = None
+        if positions is not None:
+            self._positions = read_list(positions, "positions", "position")
         self._set_shifts(shifts)
 
     def _set_shifts(self, shifts: Any) -> None:
@@ -36,8 +41,19 @@ class Weights:
         if hasattr(shifts, "for_positions"):  # OfMargin, whose module builds on this one.
             shifts = shifts.for_positions(self)
         self._shifts = _read_shifts(shifts)
-        for cached in ("is_symbolic", "_key"):
+        for shift, row in self._rows().items():
+            if self._positions is None:
+                self._positions = read_list(np.ones(len(row) + shift), "positions", "position")
+            if len(row) != len(self._positions) - shift:
+                raise ValueError(
+                    f"shift {shift} has {len(row)} weights, but at length {self.length} it needs "
+                    f"{max(len(self._positions) - shift, 0)}: one for each position i ≤ L − {shift}"
+                )
+        for cached in ("is_symbolic", "_key", "_exact_shifts"):
             vars(self).pop(cached, None)
+
+    def _rows(self) -> dict[int, Stored]:
+        return {s: w for s, w in self._shifts.items() if isinstance(w, tuple | np.ndarray)}
 
     @classmethod
     def symbolic(cls, length: int, shift: int | Iterable[int] = 1) -> Weights:
@@ -64,23 +80,39 @@ class Weights:
 
     @property
     def shifts(self) -> dict[int, Any]:
-        """w̄ₛ by increasing s, as fractions or SymPy expressions."""
-        return dict(self._shifts)
+        """w̄ₛ by increasing s, as fractions or SymPy expressions, or tuples of them by position."""
+        return dict(self._exact_shifts)
+
+    @cached_property
+    def _exact_shifts(self) -> dict[int, Any]:
+        return {
+            shift: ByPosition.of(weight) if isinstance(weight, np.ndarray) else weight
+            for shift, weight in self._shifts.items()
+        }
 
     @property
     def active_shifts(self) -> dict[int, Any]:
-        """The shifts that reach C: those below L whose weight is not 0."""
-        length = self.length
-        return {s: w for s, w in self._shifts.items() if w != 0 and (length is None or s < length)}
+        """The shifts that reach C: those below L whose weight is not 0 throughout."""
+        return {shift: self._exact_shifts[shift] for shift in self.stored_shifts}
+
+    @property
+    def stored_shifts(self) -> dict[int, Any]:
+        """``active_shifts`` without conversion: a list is an array if floats hold it exactly."""
+        length = self.length or math.inf
+        return {s: w for s, w in self._shifts.items() if s < length and not _is_zero(w)}
+
+    @property
+    def by_position(self) -> bool:
+        """Whether some shift has a weight for each position."""
+        return bool(self._rows())
 
     @cached_property
     def is_symbolic(self) -> bool:
         """Whether any weight is a SymPy expression."""
-        listed = self._positions if isinstance(self._positions, tuple) else ()
-        return any(type(w) is not Fraction for w in (*listed, *self._shifts.values()))
+        return any(map(_has_symbols, (self._positions, *self._shifts.values())))
 
     @property
-    def stored_positions(self) -> Floats | tuple[Any, ...]:
+    def stored_positions(self) -> Stored:
         """w₁..w_L without conversion: a read-only array if floats hold them exactly."""
         if self._positions is None:
             raise ValueError("these weights are for every length: give positions, such as [1] * 60")
@@ -104,7 +136,16 @@ class Weights:
         """(s, w̄ₛ), for results that concern Eq. (2)."""
         if len(self._shifts) != 1:
             raise ValueError(f"this needs weights with one shift, not {len(self._shifts)}")
-        return next(iter(self._shifts.items()))
+        return next(iter(self.require_uniform("Eq. (2)").shifts.items()))
+
+    def require_uniform(self, what: str) -> Weights:
+        """These weights, unless a shift has a weight for each position, which ``what`` lacks."""
+        if rows := self._rows():
+            raise ValueError(
+                f"{what} takes one weight for each shift, but shift {min(rows)} has a weight for "
+                "each position"
+            )
+        return self
 
     def require_numbers(self) -> Weights:
         """These weights, unless they are symbolic."""
@@ -129,13 +170,20 @@ class Weights:
     def scaled(self, factor: Any) -> Weights:
         """Every shift weight times ``factor``."""
         factor = exact_or_symbolic(factor, "factor")
-        return self.with_shifts({s: w * factor for s, w in self._shifts.items()})
+        return self.map_shifts(lambda weight: weight * factor)
+
+    def map_shifts(self, change: Callable[[Any], Any]) -> Weights:
+        """The same positions, with ``change`` applied to every shift weight."""
+        return self.with_shifts(
+            {
+                shift: list(map(change, weight)) if isinstance(weight, tuple) else change(weight)
+                for shift, weight in self.shifts.items()
+            }
+        )
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
-        stored = self._positions
-        positions = stored.tobytes() if isinstance(stored, np.ndarray) else stored
-        return positions, tuple(self._shifts.items())
+        return _hashable(self._positions), *((s, _hashable(w)) for s, w in self._shifts.items())
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -144,10 +192,7 @@ class Weights:
         return isinstance(other, Weights) and self._key == other._key
 
     def __repr__(self) -> str:
-        positions = "None"
-        if self._positions is not None:
-            more = f", ... ({self.length} in all)" if len(self._positions) > 8 else ""
-            positions = f"[{', '.join(map(_show, self._positions[:8]))}{more}]"
+        positions = "None" if self._positions is None else _show(self._positions)
         shifts = ", ".join(f"{s}: {_show(w)}" for s, w in self._shifts.items())
         return f"Weights(positions={positions}, shifts={{{shifts}}})"
 
@@ -159,60 +204,30 @@ def require_weights(weights: Any) -> Weights:
     return weights
 
 
-def read_length(length: Any) -> int:
-    """A string length within the limit."""
-    if whole_number(length, "length") > MAX_LENGTH:
-        raise ValueError(f"length is {length}, and the limit is {MAX_LENGTH}")
-    return int(length)
-
-
 def _show(weight: Any) -> str:
+    if isinstance(weight, tuple | np.ndarray):
+        more = f", ... ({len(weight)} in all)" if len(weight) > 8 else ""
+        return f"[{', '.join(map(_show, weight[:8]))}{more}]"
     return str(weight) if is_symbolic(weight) else show_number(exact(weight, "weight"), 12)
 
 
-def _read_positions(positions: Any) -> Floats | tuple[Any, ...]:
-    if isinstance(positions, str | bytes | Mapping | Set) or not isinstance(positions, Iterable):
-        raise TypeError(f"positions must be a list of numbers, not {positions!r:.40}")
-    values: Any = positions if hasattr(positions, "__len__") else list(positions)
-    if hasattr(values, "__array__"):
-        if np.ma.is_masked(values) or np.ndim(values) != 1:
-            raise ValueError("positions must be one-dimensional, with no value missing")
-        values = np.asarray(values)
-    if len(values) == 0:
-        raise ValueError("positions is empty: give one weight for each position")
-    read_length(len(values))
-    if (floats := _as_exact_floats(values)) is None:
-        numbers = exact_list(values, "position")
-        # One form for each value, so that equal weights compare and hash alike.
-        if not all(type(w) is Fraction and _is_float(w) for w in numbers):
-            return numbers
-        floats = np.array(numbers, dtype=np.float64)
-    floats.flags.writeable = False
-    return floats
+def _hashable(stored: Any) -> Any:
+    return stored.tobytes() if isinstance(stored, np.ndarray) else stored
 
 
-def _is_float(number: Fraction) -> bool:
-    top, bottom = number.as_integer_ratio()
-    fits = bottom & (bottom - 1) == 0 and top.bit_length() - bottom.bit_length() < 1023
-    return fits and (top / bottom).as_integer_ratio() == (top, bottom)
+def _is_zero(stored: Any) -> bool:
+    if isinstance(stored, np.ndarray):
+        return not stored.any()
+    # A list of zeros alone is stored as an array.
+    return not isinstance(stored, tuple) and bool(stored == 0)
 
 
-def _as_exact_floats(values: Any) -> Floats | None:
-    """A float copy, where that is quick to make and surely loses nothing."""
-    if isinstance(values, np.ndarray):
-        if values.dtype.kind not in "iuf" or values.dtype.itemsize > 8:
-            return None
-        has_integers = values.dtype.kind != "f"
-    elif (kinds := set(map(type, values))) <= {int, float, np.float64}:
-        has_integers = int in kinds
-    else:
-        return None
-    try:
-        floats: Floats = np.add(np.asarray(values, dtype=np.float64), 0.0)  # Turns -0.0 into 0.0.
-    except OverflowError:
-        return None
-    limit = 2.0**53 if has_integers else np.inf
-    return floats if -limit < floats.min() and floats.max() < limit else None
+def _has_symbols(stored: Any) -> bool:
+    if isinstance(stored, ByPosition):
+        return stored.is_symbolic
+    if isinstance(stored, tuple):
+        return set(map(type, stored)) != {Fraction}
+    return is_symbolic(stored)
 
 
 def _read_shifts(shifts: Any) -> dict[int, Any]:
@@ -226,5 +241,10 @@ def _read_shifts(shifts: Any) -> dict[int, Any]:
         shift = whole_number(int(key) if spelled else key, "a shift")
         if shift in read:
             raise ValueError(f"shift {shift} is given twice")
-        read[shift] = exact_or_symbolic(weight, f"the weight of shift {shift}")
+        name = f"the weight of shift {shift}"
+        if is_list(weight):
+            row = read_list(weight, f"the list of shift {shift}", f"{name} at position")
+            read[shift] = ByPosition(row) if type(row) is tuple else row
+        else:
+            read[shift] = exact_or_symbolic(weight, name)
     return dict(sorted(read.items()))
