@@ -1,4 +1,4 @@
-"""Where ``falsify`` looks for a counterexample. All bounds are inclusive.
+"""The sets of inputs on which a kernel is proved or searched. All bounds are inclusive.
 
 A list of inputs or a Hypothesis strategy is a domain as it stands.
 """
@@ -12,9 +12,22 @@ from psdverify.search.domain import Domain
 from psdverify.search.reals import Series, Vectors
 from psdverify.search.sequences import Strings
 from psdverify.search.sets import Sets
+from psdverify.search.spaces import Interval, Space, Sphere
 from psdverify.search.structures import Graphs, Trees, build_graph
 
-__all__ = ["Domain", "graph", "graphs", "series", "sets", "strings", "trees", "vectors"]
+__all__ = [
+    "Domain",
+    "graph",
+    "graphs",
+    "interval",
+    "series",
+    "sets",
+    "space",
+    "sphere",
+    "strings",
+    "trees",
+    "vectors",
+]
 
 
 def strings(alphabet: Iterable[Any] = "ACGT", min_size: int = 1, max_size: int = 12) -> Domain:
@@ -22,9 +35,30 @@ def strings(alphabet: Iterable[Any] = "ACGT", min_size: int = 1, max_size: int =
     return Strings(alphabet, min_size, max_size)
 
 
-def vectors(dim: int, low: float = -3.0, high: float = 3.0) -> Domain:
-    """Tuples of ``dim`` floats between ``low`` and ``high``."""
+def vectors(dim: int, low: Any = -3.0, high: Any = 3.0) -> Domain:
+    """Tuples of ``dim`` floats in a box. A bound is one number, or one for each axis."""
     return Vectors(dim, low, high)
+
+
+def space(dim: int | None) -> Domain:
+    """All vectors of ``dim`` real numbers. ``space(None)`` stands for every dimension at once."""
+    return Space(dim)
+
+
+def sphere(dim: int | None) -> Domain:
+    """The unit vectors of ``dim`` real numbers, so ``sphere(3)`` is the surface of the globe.
+
+    ``sphere(None)`` stands for every dimension at once.
+    """
+    return Sphere(dim)
+
+
+def interval(low: Any, high: Any) -> Domain:
+    """The real numbers from ``low`` to ``high``.
+
+    An end is a number, or exact text such as ``"1/3"``, ``"-oo"`` or ``"oo"``.
+    """
+    return Interval(low, high)
 
 
 def series(min_size: int = 1, max_size: int = 8, low: float = -1.0, high: float = 1.0) -> Domain:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from typing import Any
 from psdverify.numbers import whole_number
 
 MAX_SIZE = 100_000
+#: A domain with more points than this counts as infinite.
+MAX_COUNT = 10**18
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,15 @@ class Request:
 
 
 Tactic = Callable[[Request], Iterable[Any]]
+#: How fast a number within a point moves, from −1 to 1.
+Speed = Callable[[float], float]
 
 
 class Domain(ABC):
     """A set of inputs. A subclass needs ``draw``; each further method sharpens the search."""
 
-    #: The extent of the real numbers within a point, or None if points cannot move smoothly.
-    width: float | None = None
+    #: Whether points hold real numbers that can move smoothly.
+    movable = False
     #: Whether a point that is moved stays in the domain.
     continuous = False
     #: Whether points hold floats and nothing else, so that moving them can show all the noise.
@@ -44,6 +49,14 @@ class Domain(ABC):
     @abstractmethod
     def draw(self, rng: Random) -> Any:
         """A random point."""
+
+    def size(self) -> float:
+        """The number of points, or ``math.inf`` if there are more than ``MAX_COUNT``."""
+        return math.inf
+
+    def every(self) -> Iterator[Any]:
+        """Each point of a finite domain once."""
+        raise TypeError(f"{self!r:.80} has no list of its points")
 
     def smallest(self) -> Iterator[Any]:
         """Points from the simplest upward."""
@@ -57,9 +70,9 @@ class Domain(ABC):
         """The points, all changed in the same way to ones of the domain that may be simpler."""
         return iter(())
 
-    def move(self, number: float, step: float) -> float:
-        """A real number within a point, moved by about ``step`` times the width."""
-        return number
+    def moved(self, point: Any, step: float, speed: Speed) -> Any:
+        """The point with each real number moved by up to ``step`` times the domain's width."""
+        return point
 
     def stretched(self, point: Any, share: float) -> Any:
         """The point with all its numbers grown by this share; itself if it has none."""
@@ -118,6 +131,15 @@ class Domain(ABC):
         while True:
             yield family[-1]
             family.append(self.mutate(family[int(len(family) * rng.random() ** 3)], rng))
+
+
+def total(counts: Iterable[int]) -> float:
+    """The sum, or ``math.inf`` as soon as it passes ``MAX_COUNT``."""
+    found = 0
+    for number in counts:
+        if (found := found + number) > MAX_COUNT:
+            return math.inf
+    return found
 
 
 def read_sizes(min_size: Any, max_size: Any, least: int = 0, most: int = MAX_SIZE) -> range:

@@ -176,7 +176,7 @@ class Judge:
         return refutation(points, values, coefficients, None if self._box.exact else noise)
 
     def _can_move(self) -> bool:
-        return self._domain.width is not None and not self._box.exact and self._stated is None
+        return self._domain.movable and not self._box.exact and self._stated is None
 
     def _measure(self, points: Sequence[Any], values: Floats, far: bool) -> None:
         if self._box.exact or self._stated is not None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from psdverify.kernels.inputs import as_inputs
 from psdverify.search.calling import is_numeric
-from psdverify.search.domain import Domain, Request, Tactic
+from psdverify.search.domain import Domain, Request, Speed, Tactic
 from psdverify.search.moving import floats_in, map_floats
 
 _DRAWS = 400
@@ -31,7 +31,8 @@ class Data(Domain):
             raise ValueError("the domain is empty: give at least one input")
         numbers = [a for a in floats_in(self.points[:200]) if math.isfinite(a)]
         if not all(number.is_integer() for number in numbers):
-            self.width = min(max(numbers) - min(numbers), sys.float_info.max) or None
+            self._width = min(max(numbers) - min(numbers), sys.float_info.max)
+            self.movable = self._width > 0
             self.all_floats = all(isinstance(x, float) or is_numeric(x) for x in self.points[:200])
 
     def __repr__(self) -> str:
@@ -52,9 +53,18 @@ class Data(Domain):
     def draw(self, rng: Random) -> Any:
         return rng.choice(self.points)
 
-    def move(self, number: float, step: float) -> float:
+    def size(self) -> float:
+        return len(self.points)
+
+    def every(self) -> Iterator[Any]:
+        return iter(self.points)
+
+    def moved(self, point: Any, step: float, speed: Speed) -> Any:
         """Zeros and signs stay, since the kernel may need them. Only noise is measured here."""
-        return number + max(-0.9, min(step, 0.9)) * min(abs(number), self.width or 0)
+        if not self.movable:
+            return point
+        share = max(-0.9, min(step, 0.9))
+        return map_floats(point, lambda a: a + share * speed(a) * min(abs(a), self._width))
 
     def stretched(self, point: Any, share: float) -> Any:
         if not floats_in(point, whole=True):

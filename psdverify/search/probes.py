@@ -22,7 +22,6 @@ from typing import Any
 from psdverify.search.blackbox import BlackBox, KernelError
 from psdverify.search.digits import COARSEST
 from psdverify.search.domain import Domain
-from psdverify.search.moving import map_floats
 
 #: Lengths of paths, as shares of the domain's width. Along the first, any stair is noise.
 _PATHS = (1e-6, 1e-3, 0.05, 1.0)
@@ -37,7 +36,7 @@ Curve = Callable[[float], float]
 def random_path(domain: Domain, rng: Random) -> Path:
     """Moves points by a given step. Equal numbers move alike, so ties between them last."""
     speeds: dict[float, float] = defaultdict(lambda: rng.uniform(-1, 1))
-    return lambda point, step: map_floats(point, lambda a: domain.move(a, step * speeds[a]))
+    return lambda point, step: domain.moved(point, step, speeds.__getitem__)
 
 
 class Prober:

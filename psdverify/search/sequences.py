@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from psdverify.alphabets import read_alphabet
-from psdverify.search.domain import Domain, Request, Tactic, read_sizes
+from psdverify.search.domain import Domain, Request, Tactic, read_sizes, total
 
 
 class Sequences(Domain):
@@ -182,6 +182,12 @@ class Strings(Sequences):
         if request.turn == 0:
             return self.alphabet[:number]
         return request.rng.sample(self.alphabet, min(number, len(self.alphabet)))
+
+    def size(self) -> float:
+        return total(len(self.alphabet) ** length for length in self.sizes)
+
+    def every(self) -> Iterator[Any]:
+        return self.smallest()
 
     def smallest(self) -> Iterator[Any]:
         for length in self.sizes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from random import Random
@@ -9,7 +10,7 @@ from typing import Any
 
 from psdverify.alphabets import read_symbols
 from psdverify.numbers import whole_number
-from psdverify.search.domain import MAX_SIZE, Domain, Request, Tactic, read_sizes
+from psdverify.search.domain import MAX_SIZE, Domain, Request, Tactic, read_sizes, total
 
 
 class Sets(Domain):
@@ -43,6 +44,14 @@ class Sets(Domain):
 
     def draw(self, rng: Random) -> frozenset[Any]:
         return frozenset(rng.sample(self.universe, rng.choice(self.sizes)))
+
+    def size(self) -> float:
+        whole = len(self.universe)
+        # Choosing 64 elements, or leaving out as many, is already past counting.
+        return total(math.comb(whole, min(size, whole - size, 64)) for size in self.sizes)
+
+    def every(self) -> Iterator[frozenset[Any]]:
+        return self.smallest()
 
     def smallest(self) -> Iterator[frozenset[Any]]:
         """All the sets within the first n elements, for growing n."""

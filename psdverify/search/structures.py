@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, compress, product
 from random import Random
 from typing import Any
 
 from psdverify.alphabets import read_symbols
 from psdverify.kernels.trees.forest import bracket_tokens
-from psdverify.search.domain import Domain, read_sizes
+from psdverify.search.domain import Domain, read_sizes, total
 
 #: A tree as the depth and label of each vertex, in pre-order.
 Outline = list[tuple[int, str]]
@@ -44,9 +45,19 @@ class Trees(Domain):
             outline.append((depth, rng.choice(self.labels)))
         return _brackets(outline)
 
+    def size(self) -> float:
+        # Catalan's numbers count the shapes.
+        return total(math.comb(2 * n - 2, n - 1) // n * len(self.labels) ** n for n in self.sizes)
+
+    def every(self) -> Iterator[str]:
+        return self._labelled(self.labels)
+
     def smallest(self) -> Iterator[str]:
+        return self._labelled(self.labels[:2])
+
+    def _labelled(self, choices: Sequence[str]) -> Iterator[str]:
         for size in self.sizes:
-            for labels in product(self.labels[:2], repeat=size):
+            for labels in product(choices, repeat=size):
                 for depths in _shapes(size):
                     yield _brackets(list(zip(depths, labels, strict=True)))
 
@@ -149,6 +160,17 @@ class Graphs(Domain):
         size, density = rng.choice(self.sizes), rng.random()
         edges = [edge for edge in combinations(range(size), 2) if rng.random() < density]
         return self._graph(rng.choices(self._marks, k=size), edges)
+
+    def size(self) -> float:
+        return total(2 ** math.comb(n, 2) * len(self._marks) ** n for n in self.sizes)
+
+    def every(self) -> Iterator[Any]:
+        """Graphs that differ in their numbering count apart, since a kernel may read it."""
+        for size in self.sizes:
+            pairs = list(combinations(range(size), 2))
+            for marks in product(self._marks, repeat=size):
+                for present in product((False, True), repeat=len(pairs)):
+                    yield self._graph(marks, compress(pairs, present))
 
     def smallest(self) -> Iterator[Any]:
         """One graph of each shape up to seven vertices; past that, by the number of edges."""

@@ -1,4 +1,5 @@
 import math
+from fractions import Fraction
 from random import Random
 
 import pytest
@@ -15,6 +16,7 @@ DOMAINS = [
     domains.vectors(1, 1e5, 1e5 + 4),
     domains.vectors(3, -1e-9, 0),
     domains.vectors(40, -1, 2),
+    domains.vectors(3, [0, "1/3", -5], [1e-3, 100, -4]),
     domains.series(0, 3, 5, 6),
     domains.series(4, 4, -1, 1),
     domains.sets(1, 0, 5),
@@ -57,11 +59,44 @@ def test_small_trees_and_graphs_are_all_listed():
         (lambda: domains.vectors(0, 0, 1), "dim must"),
         (lambda: domains.vectors(2, 1, 1), "low < high"),
         (lambda: domains.vectors(2, 0, math.inf), "finite"),
-        (lambda: domains.series(1, 2, "0", 1), "low must"),
+        (lambda: domains.series(1, 2, "a", 1), "low must"),
         (lambda: domains.sets(3, 4, 5), "universe has 3"),
+        (lambda: domains.vectors(3, [0, 0], 1), "or 3 of them"),
+        (lambda: domains.sphere(1), "at least 2"),
+        (lambda: domains.interval("oo", 1), "low < high"),
+        (lambda: domains.interval(math.nan, 1), "finite"),
         (lambda: domains.trees(["a b"]), "without spaces"),
     ],
 )
 def test_bad_domains(build, message):
     with pytest.raises((ValueError, TypeError), match=message):
         build()
+
+
+@pytest.mark.parametrize(
+    ("domain", "size"),
+    [
+        (domains.strings("ABC", 0, 3), 40),
+        (domains.sets(5, 0, 9), 32),
+        (domains.sets(6, 2, 3), 35),
+        (domains.trees("ABC", 1, 3), 3 + 9 + 2 * 27),
+        (domains.graphs(0, 3, labels="CN"), 1 + 2 + 2 * 4 + 8 * 8),
+    ],
+    ids=repr,
+)
+def test_a_finite_domain_lists_each_point_once(domain, size):
+    points = list(domain.every())
+    assert domain.size() == size == len(points) == len(set(map(domain.key, points)))
+    assert all(point in domain for point in points)
+
+
+def test_vast_domains_count_as_infinite():
+    vast = [domains.strings("AB", 1, 10**5), domains.sets(10**5, 5 * 10**4, 10**5)]
+    assert {domain.size() for domain in [*vast, domains.vectors(1)]} == {math.inf}
+
+
+def test_ends_are_exact():
+    interval = domains.interval("1/3", "oo")
+    assert (interval.low, interval.high) == (Fraction(1, 3), math.inf)
+    assert repr(interval) == "interval('1/3', 'oo')"
+    assert domains.vectors(2, [0, "0.1"], 1).lows == (0, Fraction(1, 10))
