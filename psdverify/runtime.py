@@ -1,11 +1,12 @@
-"""Compiled loops and the one thread pool that runs them."""
+"""Compiled loops, the one thread pool that runs them, and the threads of BLAS."""
 
 from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -14,19 +15,17 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _POOL_NAME = "psdverify"
+_BLAS_LOCK = threading.Lock()
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
     """Numba's ``njit``, cached and without the GIL. Importing Numba is slow: do it late."""
 
     def decorate(function: Function) -> Function:
-        from numba import njit
+        from psdverify.compile_cache import cached_njit
 
         settings = {"nogil": True, "error_model": "numpy", **options}
-        try:
-            return cast(Function, njit(cache=True, **settings)(function))
-        except RuntimeError:  # Neither the install nor the home directory is writable.
-            return cast(Function, njit(**settings)(function))
+        return cast(Function, cached_njit(function, settings))
 
     return decorate
 
@@ -37,9 +36,14 @@ def thread_count() -> int:
         if not setting.isdecimal() or int(setting) < 1:
             raise ValueError(f"PSDVERIFY_THREADS must be a positive integer, not {setting!r}")
         return int(setting)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return _usable_cores(os.getpid())
+
+
+@cache
+def _usable_cores(process_id: int) -> int:
+    from joblib import cpu_count  # Unlike os.cpu_count, it heeds affinity and a container's quota.
+
+    return int(cpu_count())
 
 
 @cache
@@ -54,3 +58,19 @@ def in_threads(function: Callable[[Task], Result], tasks: Iterable[Task]) -> lis
     if len(tasks) < 2 or threads == 1 or threading.current_thread().name.startswith(_POOL_NAME):
         return [function(task) for task in tasks]
     return list(_pool(threads, os.getpid()).map(function, tasks))
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, unless another call already does.
+
+    The limit is the whole process's. A second call would note the first one's limit as the
+    original, and restore that for good.
+    """
+    from threadpoolctl import threadpool_limits
+
+    with ExitStack() as stack:
+        if _BLAS_LOCK.acquire(blocking=False):
+            stack.callback(_BLAS_LOCK.release)
+            stack.enter_context(threadpool_limits(1, "blas"))
+        yield
