@@ -117,8 +117,19 @@ class Layout:
             if self.format == "tsv":
                 text = text.replace(b",", b"\t")
             elif self.format == "libsvm" and text:
+                require_single_precision(row)
                 text = numbered % tuple(text.split(b","))
             file.writelines((start, text, b"\n"))
+
+
+def require_single_precision(values: Floats) -> None:
+    """Refuse values that LIBSVM, which keeps them as float32, would turn into infinity."""
+    largest = max(values.max(initial=0), -values.min(initial=0))
+    if largest > float(np.finfo(np.float32).max):
+        raise ValueError(
+            f"a kernel value is {largest:.3g}, and LIBSVM holds values in single precision, up to "
+            "3.4e38: use the normalized kernel (--normalize), or scale it down"
+        )
 
 
 def write_npy_header(file: BinaryIO, shape: tuple[int, int]) -> None:

@@ -1,4 +1,4 @@
-"""Adapters for scikit-learn. ``SVC`` and ``SVR`` need none: they take a kernel as it is."""
+"""Estimators and adapters for scikit-learn that take psdverify's kernels."""
 
 from lazy_loader import attach_stub
 

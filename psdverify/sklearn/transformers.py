@@ -23,18 +23,23 @@ _CLEARLY_NEGATIVE = 1e-8
 _STRIP_ROWS = 4096
 
 
+def checked_copy(kernel: Kernel, inputs: list[Any]) -> Kernel:
+    """The kernel for a fitted model: a copy, which a later change of parameters cannot alter."""
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"kernel must be a psdverify kernel, not {kernel!r:.40}")
+    if not inputs:
+        raise ValueError("X is empty: fit needs at least one input")
+    kernel = deepcopy(kernel)
+    check_inputs(kernel, Inputs(inputs))
+    return kernel
+
+
 class _KernelTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     kernel: Kernel
 
     def _start_fit(self, X: Iterable[Any]) -> list[Any]:
-        if not isinstance(self.kernel, Kernel):
-            raise TypeError(f"kernel must be a psdverify kernel, not {self.kernel!r:.40}")
-        if not (inputs := as_inputs(X, "X")):
-            raise ValueError("X is empty: fit needs at least one input")
-        # A copy, so that changing the kernel cannot alter a model that is already fitted.
-        kernel = deepcopy(self.kernel)
-        check_inputs(kernel, Inputs(inputs))
-        self.kernel_ = kernel
+        inputs = as_inputs(X, "X")
+        self.kernel_ = checked_copy(self.kernel, inputs)
         return inputs
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

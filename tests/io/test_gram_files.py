@@ -16,13 +16,14 @@ FINITE = st.floats(allow_nan=False, allow_infinity=False)
 def test_every_format_reads_back_exactly(tmp_path_factory, matrix):
     folder = tmp_path_factory.mktemp("gram")
     labels = np.arange(len(matrix)) - 0.5
-    for suffix in ("npy", "csv", "TSV", "libsvm"):
-        io.write_gram(folder / f"K.{suffix}", np.asfortranarray(matrix), labels=labels)
+    for suffix in ("npy", "csv", "TSV"):
+        io.write_gram(folder / f"K.{suffix}", np.asfortranarray(matrix))
+    io.write_gram(folder / "K.libsvm", np.asfortranarray(matrix.clip(-3e38, 3e38)), labels=labels)
     assert np.array_equal(np.load(folder / "K.npy"), matrix)
     assert np.array_equal(np.loadtxt(folder / "K.csv", delimiter=",", ndmin=2), matrix)
     assert np.array_equal(np.loadtxt(folder / "K.TSV", delimiter="\t", ndmin=2), matrix)
     read, read_labels = load_svmlight_file(folder / "K.libsvm", zero_based=True)
-    assert np.array_equal(read.toarray(), np.c_[1 : len(matrix) + 1, matrix])
+    assert np.array_equal(read.toarray(), np.c_[1 : len(matrix) + 1, matrix.clip(-3e38, 3e38)])
     assert np.array_equal(read_labels, labels)
 
 
@@ -57,3 +58,9 @@ def test_a_refusal_leaves_the_old_file(tmp_path, name, matrix, options, message)
     with pytest.raises(ValueError, match=message):
         io.write_gram(tmp_path / name, matrix, **options)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_libsvm_holds_single_precision(tmp_path):
+    with pytest.raises(ValueError, match="single precision"):
+        io.write_gram(tmp_path / "K.libsvm", [[1, 0], [0, -1e50]])
+    assert not list(tmp_path.iterdir())
