@@ -1,7 +1,9 @@
+import functools
 import shutil
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,9 +79,29 @@ def first_half(x):
     return x[:30]
 
 
-def test_a_users_function_may_have_changed_so_nothing_is_kept(tmp_path, strings):
-    interrupt(kernels.Spectrum(2).on(first_half), strings, path=tmp_path / "K.npy")
+@functools.cache
+def cached_half(x):
+    return x[:30]
+
+
+@pytest.mark.parametrize(
+    "function", [first_half, cached_half, functools.partial(cached_half), np.vectorize(first_half)]
+)
+def test_a_users_function_may_have_changed_so_nothing_is_kept(tmp_path, strings, function):
+    interrupt(kernels.Spectrum(2).on(str).on(function), strings, path=tmp_path / "K.npy")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_that_a_function_reads_may_have_changed_too(tmp_path):
+    (file := tmp_path / "x.txt").write_text("ACGT")
+    interrupt(kernels.Spectrum(2).on(Path.read_text), [file] * 50, path=tmp_path / "K.npy")
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_built_in_function_resumes(tmp_path, strings):
+    kernel, path = kernels.Spectrum(2).on(str.lower), tmp_path / "K.npy"
+    interrupt(kernel, strings, path=path)
+    assert scale.stream_gram(kernel, strings, path=path, block_size=16).resumed_blocks == 4
 
 
 def test_resuming_after_the_process_is_killed(tmp_path, kernel, strings):
