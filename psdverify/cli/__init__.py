@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
@@ -25,6 +26,10 @@ def _overview() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows pipe defaults to a code page, which has no Greek letters and no ≥.
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     app = typer.Typer(callback=_overview, add_completion=False, pretty_exceptions_enable=False)
     try:
         for name in [arguments[0]] if arguments[0] in _COMMANDS else _COMMANDS:

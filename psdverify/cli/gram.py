@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sys
 import time
@@ -218,12 +219,12 @@ def _errors_with_headers(rows: _Records, columns: _Records) -> Iterator[None]:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Shows progress on standard error once a run proves long."""
-    started, bar = time.monotonic(), None
+    """Shows progress on standard error once a run proves long, unless that is a pipe or a file."""
+    bar, start = None, time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else math.inf
 
     def show(done: int, total: int) -> None:
         nonlocal bar
-        if bar is None and done < total and time.monotonic() - started > _QUIET_SECONDS:
+        if bar is None and done < total and time.monotonic() > start:
             from rich.console import Console
             from rich.progress import Progress
 

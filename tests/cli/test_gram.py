@@ -100,11 +100,13 @@ def test_libsvm_numbers_classes_alike_for_training_and_test(gram, tmp_path):
     assert "Every label is 0" in gram(f"short.fasta {WD} -o K.libsvm")[1]
 
 
-def test_a_long_run_shows_progress_apart_from_its_result(gram, monkeypatch):
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_long_run_shows_progress_only_on_a_terminal(gram, monkeypatch, terminal):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
     monkeypatch.setattr(import_module("psdverify.cli.gram"), "_QUIET_SECONDS", -1)
     code, out, err = gram(f"x.fasta {WD} -o K.npy --block-size 1 --json")
     assert (code, json.loads(out)["blocks"]) == (0, 6)
-    assert "100%" in err
+    assert "100%" in err if terminal else not err
 
 
 @pytest.mark.parametrize(
