@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import chain, starmap
+from itertools import chain, pairwise, starmap
 
-from psdverify.io.tables import Row, content_lines, split_rows
+from psdverify.io.tables import TOP_ROWS, Row, content_lines, split_header, split_rows, usual_width
 from psdverify.numbers import exact
 from psdverify.proof.files import PathLike
 
-_MAX_HEADINGS = 100
 # What a number turns into when it is missing, mistyped or wrapped in signs: never a name.
 _NUMBER_LIKE = re.compile(
     r"[\W_]*(\d.*|[loi]?[.,]\d.*|[loi]\d+|([a-z]|[a-z]+\.? )\d+[.,]\d+|[lo]|n[./]?[adv]\.?"
@@ -118,30 +116,21 @@ def counts_up(cells: list[str]) -> bool:
 def read_table(path: PathLike, comma_column: bool = False) -> Table:
     """The table in a file. With ``comma_column``, look for one column with decimal commas."""
     numbers, lines, separator = content_lines(path)
-    if "#" in "".join(lines):
+    text = "".join(lines)
+    if "#" in text:
         lines = [_REMARK.sub("", line) for line in lines]
     if comma_column and separator == "," and _is_comma_column(lines):
         separator = None
-    if separator is None and '"' not in "".join(lines):  # A long column: skip building its rows.
-        cells = [*map(str.strip, lines)]
-        start = next((index for index, cell in enumerate(cells) if not is_name(cell)), len(cells))
-        header = cells[:start][-1:]
-        if start > 1 and cells[start - 2].lower() in ("w", "weight", "weights"):
-            start -= 1  # What follows a column's name is data, however it is spelled.
-        table = Table(path, None, header, numbers[start:], cells[start:])
-    else:
-        if separator is None and '""' in lines:  # How pandas writes a missing value.
-            line = numbers[lines.index('""')]
-            raise ValueError(f"{path}, line {line}: a value is missing")
-        table = _from_rows(path, separator, split_rows(path, numbers, lines, separator))
-    if not table.cells:
+    if separator is None and '""' in lines:  # How pandas writes a missing value.
+        line = numbers[lines.index('""')]
+        raise ValueError(f"{path}, line {line}: a value is missing")
+    # Past its top, each line of a plain column is a cell, and building rows would only take time.
+    top = TOP_ROWS if separator is None and '"' not in text else len(lines)
+    header, body = _under_header(path, split_rows(path, numbers[:top], lines[:top], separator))
+    cells = [*chain.from_iterable(row.cells for row in body), *map(str.strip, lines[top:])]
+    if not cells:
         raise ValueError(f"{path} holds no numbers")
-    # R quotes its header and its row labels, and gives the labels no name.
-    if 0 < len(table.header) == table.width - 1:
-        first = numbers.index(table.lines[0])
-        if lines[first - 1][0] == lines[first][0] == '"':
-            return replace(table, header=["", *table.header])
-    return table
+    return Table(path, separator, header, [row.line for row in body] + numbers[top:], cells)
 
 
 def _is_comma_column(lines: list[str]) -> bool:
@@ -156,19 +145,31 @@ def _is_comma_column(lines: list[str]) -> bool:
     return len(set(wholes)) < len(wholes) or any(re.search(r",0\d", line) for line in body)
 
 
-def _from_rows(path: PathLike, separator: str | None, rows: list[Row]) -> Table:
+def _under_header(path: PathLike, rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The header's cells, and the rows of numbers, which are checked to be equally long."""
     if not rows:
-        return Table(path, separator, [], [], [])
+        return [], []
     # Spreadsheets pad every row to the widest one, and may start a table in a later column.
     margin = min(next(index for index, cell in enumerate(cells) if cell) for _, cells in rows)
     for _, cells in rows:
         del cells[:margin]
         while not cells[-1]:
             cells.pop()
-    width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
-    start = _count_headings(rows, width)
-    body = rows[start:]
-    header = rows[start - 1].cells if start else []
+    width = usual_width(rows)
+    above = {row.line: before.cells for before, row in pairwise(rows[:TOP_ROWS])}
+
+    def is_data(row: Row) -> bool:
+        """A title may hold a number, as "Run 3" does, but then it is not as wide as the table."""
+        names = [is_name(cell) for cell in row.cells if cell]
+        is_full = len(row.cells) == width or len(above.get(row.line, ())) == width > 1
+        return not all(names) and (is_full or not names[0])
+
+    def is_header(row: Row) -> bool:
+        """What follows a lone column's name is data, however it is spelled."""
+        return width == 1 and row.cells[0].lower() in ("w", "weight")
+
+    top, body = split_header(rows, is_data, is_header)
+    header = top.cells if top else []
     if any(len(cells) == len(header) > width for _, cells in body):
         width = len(header)
     for line, cells in body:
@@ -180,16 +181,4 @@ def _from_rows(path: PathLike, separator: str | None, rows: list[Row]) -> Table:
                 f"values, and others have {width}; fill it in, or start it with # if it is not "
                 "data, and write numbers with a decimal point"
             )
-    flat = list(chain.from_iterable(row.cells for row in body))
-    return Table(path, separator, header, [row.line for row in body], flat)
-
-
-def _count_headings(rows: list[Row], width: int) -> int:
-    for index, (_, cells) in enumerate(rows[:_MAX_HEADINGS]):
-        filled = [cell for cell in cells if cell]
-        if all(map(is_name, filled)):
-            continue
-        after_header = index > 0 and len(rows[index - 1].cells) == width > 1
-        if len(cells) == width or after_header or not is_name(filled[0]):
-            return index
-    return min(len(rows), _MAX_HEADINGS)
+    return header, body

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
-from psdverify.io.tables import Row, read_records
+from psdverify.io.tables import TOP_ROWS, Row, read_records, split_header, usual_width
 from psdverify.numbers import whole_number
 from psdverify.proof.files import PathLike
 
-_TOP_ROWS = 20  # Titles and the header lie among these.
 _SAMPLED_ROWS = 200
 _SEQUENCE_HEADING = re.compile(
     r"(# ?)?((\w+[ _.-])?(seq|seqs|sequences?)|dna|rna|(protein|peptide|string|text)s?)",
@@ -18,6 +17,7 @@ _SEQUENCE_HEADING = re.compile(
 )
 _NAME_HEADING = re.compile(r"(# ?)?((\w+[ _.-])?(id|name)|header|accession)", re.IGNORECASE)
 _LABEL_HEADING = re.compile(r"(# ?)?(labels?|class|target|y)", re.IGNORECASE)
+_PLAIN_HEADING = re.compile(r"(# ?)?(id|label|class)", re.IGNORECASE)
 _SURE_SEQUENCE = re.compile(r"[ACGTUN]{6}|[A-Z]{20}", re.IGNORECASE)
 _POSSIBLE_SEQUENCE = re.compile(rf"[A-Z]{{6}}|(?i:{_SURE_SEQUENCE.pattern})")
 MISSING = frozenset({"NA", "na", "nan", "NaN", "NAN", "NULL", "null", "Null", "None", "NONE"})
@@ -25,7 +25,7 @@ _LETTERS = re.compile(r"[A-Za-z*.-]+")
 _WORD_OF_BASES = re.compile(r"\b[ACGTUN]{6,}\b", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[A-Za-z]{20}")
 _BASES = re.compile(r"[ACGTUN-]", re.IGNORECASE)
-_AMBIGUOUS_BASES = re.compile(r"[ACGTUNRYSWKMBDHV.-]+", re.IGNORECASE)
+AMBIGUOUS_BASES = re.compile(r"[ACGTUNRYSWKMBDHVX.-]+", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 _NAME_IT = "name the column with column= (--column)"
 
@@ -42,14 +42,17 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
     """The column with this heading or number, or else the only one that can hold sequences."""
     if not (rows := read_records(path, verbatim)):
         return Column([], None, [])
-    header, index = _locate(path, rows, column)
-    if header is None and not verbatim:
-        header, rows = _skip_captions(path, rows, index)
-    headings = [] if header is None else header.cells
-    if header is not None:
-        # Joined files repeat their header.
-        rows = [row for row in rows if row.line > header.line and row.cells != headings]
-    width = len(headings) or max(index + 1, len(rows[len(rows) // 2].cells))
+    header: Row | None
+    if isinstance(column, str):
+        header, index = _column_headed(path, rows, column)
+        body = [row for row in rows if row.line > header.line]
+    else:
+        header, index = _locate(path, rows, column)
+        header, body = _under_header(path, rows, header, index, verbatim)
+    headings = header.cells if header else []
+    width = len(headings) or max(index + 1, usual_width(rows))
+    captions = [row.cells for row in rows[: len(rows) - len(body)]]  # Joined files repeat them.
+    rows = [row for row in body if row.cells not in captions]
     for line, cells in rows:
         if not verbatim and cells[0].startswith("# "):
             raise ValueError(
@@ -73,7 +76,7 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
         )
     labels = [i for i in _matching(headings, _LABEL_HEADING.fullmatch) if i != index]
     first = 0 if 0 not in (index, *labels) else None
-    labels = _matching(headings, lambda cell: "label" in cell.lower(), labels) or labels
+    labels = [i for i in labels if "label" in headings[i].lower()] or labels
     names = next(iter(_matching(headings, _NAME_HEADING.fullmatch)), first)
     return Column(
         sequences,
@@ -82,94 +85,91 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
     )
 
 
-def _locate(path: PathLike, rows: list[Row], column: str | int | None) -> tuple[Row | None, int]:
-    """The header, if a heading gives it away, and the index of the column."""
-    if isinstance(column, str):
-        wanted = column.strip().casefold().lstrip("# ")
-        for row in rows[:_TOP_ROWS]:
-            if found := _matching(row.cells, lambda cell: cell.casefold().lstrip("# ") == wanted):
-                return row, _only(path, row, found)
-        top = max(rows[:_TOP_ROWS], key=lambda row: sum(map(bool, row.cells)))
-        raise ValueError(f"{path} has no column {column!r}; line {top.line} is {top.cells!r:.200}")
-    chosen = None if column is None else whole_number(column, "column") - 1
-    width = len(rows[len(rows) // 2].cells)
-    if chosen is not None and chosen >= width:
-        raise ValueError(f"{path} has no column {column}: it has {width}, counted from 1")
-    for number, row in enumerate(rows[:_TOP_ROWS]):
-        found = _matching(row.cells, _SEQUENCE_HEADING.fullmatch)
-        if not found or len(row.cells) != width or (width > 1 and not any(row.cells[1:])):
-            continue
-        # "protein" may head the names, and "DNA" may be a value in a column of types.
-        below = rows[number + 1 :]
-        found = _matching(row.cells, lambda cell: "seq" in cell.lower(), found) or found
-        index = _only(path, row, found) if chosen is None else chosen
-        if width == 1:
-            if any(map(_SEQUENCE_HEADING.fullmatch, _cells(below[:1], 0))):
-                continue  # A title, such as "My sequences".
-            # Joined files repeat their heading.
-            below = [other for other in below if other.cells != row.cells] or below
-        cells = _sample(below, index)
-        if row.cells[index] in cells[:1] or any(
-            _could_be_sequence(cell, cells) for cell in _cells(rows[:number], index)
-        ):
-            break
-        is_vague = chosen is None and "seq" not in row.cells[index].lower()
-        if is_vague and index not in (likely := _candidates(below)):
-            rivals = [i for i in likely if not _LABEL_HEADING.fullmatch(row.cells[i])]
-            index = _beyond_doubt(path, below, rivals) if rivals else index
-        return row, index
+def _column_headed(path: PathLike, rows: list[Row], heading: str) -> tuple[Row, int]:
+    wanted = heading.strip().casefold().lstrip("# ")
+    for row in rows[:TOP_ROWS]:
+        if found := _matching(row.cells, lambda cell: cell.casefold().lstrip("# ") == wanted):
+            return row, _only(path, row, found)
+    top = max(rows[:TOP_ROWS], key=lambda row: sum(map(bool, row.cells)))
+    raise ValueError(f"{path} has no column {heading!r}; line {top.line} is {top.cells!r:.200}")
+
+
+def _locate(path: PathLike, rows: list[Row], column: int | None) -> tuple[Row | None, int]:
+    """The row that has familiar headings, if any does, and the index of the column."""
+    width = usual_width(rows)
+    pairs = zip(rows[:TOP_ROWS], [*rows[1:TOP_ROWS], Row(0, [])], strict=False)
+    header = next((row for row, below in pairs if _has_headings(row, below, width)), None)
+    if column is not None:
+        if whole_number(column, "column") > width:
+            raise ValueError(f"{path} has no column {column}: it has {width}, counted from 1")
+        return header, column - 1
     if width == 1:
-        return None, 0
-    index = _beyond_doubt(path, rows, _candidates(rows)) if chosen is None else chosen
-    top = rows[0]
-    named = _matching(top.cells, lambda cell: cell.lower().lstrip("# ") in {"id", "label", "class"})
-    is_header = (
-        named and len(top.cells) == width and top.cells[named[0]] not in _cells(rows[1:], named[0])
-    )
-    return top if is_header else None, index
-
-
-def _candidates(rows: list[Row]) -> list[int]:
-    """The columns that might hold sequences, even with stray characters."""
-    width = len(rows[len(rows) // 2].cells) if rows else 0
-    return [i for i in range(width) if _mostly(_sample(rows, i), _POSSIBLE_SEQUENCE.search)]
-
-
-def _beyond_doubt(path: PathLike, rows: list[Row], found: list[int]) -> int:
-    """The only candidate, if it holds nucleotides or strings too long to be words."""
-    if len(found) != 1 or not _mostly(_sample(rows, found[0]), _SURE_SEQUENCE.search):
+        return header, 0
+    headings = header.cells if header else [""] * width
+    found = _matching(headings, _SEQUENCE_HEADING.fullmatch)
+    if header and (plain := [i for i in found if "seq" in headings[i].lower()]):
+        return header, _only(path, header, plain)
+    # A heading such as "protein" may stand over names, so the cells have a say.
+    likely = [i for i in range(width) if _mostly(_sample(rows, i), _POSSIBLE_SEQUENCE.search)]
+    rivals = [i for i in likely if not _LABEL_HEADING.fullmatch(headings[i])]
+    if header and found and (_only(path, header, found) in likely or not rivals):
+        return header, found[0]
+    if len(rivals) != 1 or not _mostly(_sample(rows, rivals[0]), _SURE_SEQUENCE.search):
         raise ValueError(
             f"{path}: cannot tell which column holds the sequences: {_NAME_IT}, "
             "or read whole lines with verbatim=True (--verbatim)"
         )
-    return found[0]
+    return header, rivals[0]
 
 
-def _skip_captions(path: PathLike, rows: list[Row], index: int) -> tuple[Row | None, list[Row]]:
+def _has_headings(row: Row, below: Row, width: int) -> bool:
+    """Not so for a title above a heading, nor for "DNA" in a column of types."""
+    found = _matching(row.cells, _SEQUENCE_HEADING.fullmatch)
+    if width > 1:
+        found = found or _matching(row.cells, _PLAIN_HEADING.fullmatch)
+    others = [cell for i in found for cell in _cells([below], i)]
+    return (
+        bool(found)
+        and len(row.cells) == width
+        and (width == 1 or any(row.cells[1:]))
+        and not any(_SEQUENCE_HEADING.fullmatch(cell) or cell in row.cells for cell in others)
+        and not any(map(_WORD_OF_BASES.fullmatch, row.cells))
+    )
+
+
+def _under_header(
+    path: PathLike, rows: list[Row], known: Row | None, index: int, verbatim: bool
+) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows from the first sequence on."""
-    sample, header = _sample(rows[1:] or rows, index), None
-    width = len(rows[len(rows) // 2].cells)
-    for number, row in enumerate(rows[:_TOP_ROWS]):
+    sample = _sample([row for row in rows[1:] if not known or row.cells != known.cells], index)
+    width = usual_width(rows)
+
+    def is_full(row: Row) -> bool:
+        return len(row.cells) == width and sum(map(bool, row.cells)) >= max(2, width - 1)
+
+    def is_data(row: Row) -> bool:
         (cell,) = _cells([row], index)
-        is_full = sum(map(bool, row.cells)) >= max(2, width - 1) and len(row.cells) == width
-        if _could_be_sequence(cell, sample) or (is_full and not cell):
-            if _stands_out(row, rows[number + 1 : number + _SAMPLED_ROWS], index):
-                raise ValueError(
-                    f"{path}, line {row.line}: {cell!r:.40} may be a heading or a sequence: "
-                    f"if it is a heading, {_NAME_IT}; if not, write that row like the others"
-                )
-            captions = [caption.cells for caption in rows[:number]]  # Joined files repeat them.
-            return header, [row for row in rows[number:] if row.cells not in captions]
-        header = row if is_full else None
-    return None, rows
+        return _could_be_sequence(cell, sample or [cell]) or (is_full(row) and not cell)
+
+    header, body = split_header(rows, is_data, lambda row: row is known)
+    if known and header is known:
+        return header, body
+    if verbatim or not body:
+        return None, rows
+    if _stands_out(body[0], body[1:_SAMPLED_ROWS], index):
+        raise ValueError(
+            f"{path}, line {body[0].line}: {body[0].cells[index]!r:.40} may be a heading or a "
+            f"sequence: if it is a heading, {_NAME_IT}; if not, write that row like the others"
+        )
+    return header if header and is_full(header) else None, body
 
 
 def _could_be_sequence(cell: str, sample: list[str]) -> bool:
     """Generous, so that a record with a typo is reported rather than dropped as a title."""
     if _LONG_WORD.search(cell) or _WORD_OF_BASES.search(cell) or cell in MISSING:
         return True
-    if _are_bases(sample) and sum(map(len, sample)) >= 12:  # "cat" and "tag" prove nothing.
-        return _are_bases([cell]) or bool(_AMBIGUOUS_BASES.fullmatch(cell))
+    if are_bases(sample) and sum(map(len, sample)) >= 12:  # "cat" and "tag" prove nothing.
+        return are_bases([cell]) or bool(AMBIGUOUS_BASES.fullmatch(cell))
     if not _mostly(sample, _LETTERS.fullmatch):
         return bool(cell)
     if sample[0].isupper() and _POSSIBLE_SEQUENCE.match(cell):
@@ -191,7 +191,8 @@ def _stands_out(row: Row, others: list[Row], index: int) -> bool:
     )
 
 
-def _are_bases(cells: list[str]) -> bool:
+def are_bases(cells: list[str]) -> bool:
+    """Whether these are mostly nucleotides."""
     text = "".join(cell[:200] for cell in cells)
     return len(_BASES.findall(text)) > 0.7 * len(text)
 
@@ -203,10 +204,8 @@ def _only(path: PathLike, header: Row, found: list[int]) -> int:
     return found[0]
 
 
-def _matching(
-    cells: list[str], test: Callable[[str], object], among: Iterable[int] | None = None
-) -> list[int]:
-    return [i for i in (range(len(cells)) if among is None else among) if test(cells[i])]
+def _matching(cells: list[str], test: Callable[[str], object]) -> list[int]:
+    return [i for i, cell in enumerate(cells) if test(cell)]
 
 
 def _mostly(cells: list[str], test: Callable[[str], object]) -> bool:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 from string import ascii_letters, whitespace
 
-from psdverify.io.sequence_tables import MISSING, read_column
-from psdverify.io.text import read_text
+from psdverify.io.sequence_tables import AMBIGUOUS_BASES, MISSING, are_bases, read_column
+from psdverify.io.text import read_text, suffix_of
 from psdverify.proof.files import PathLike
 
 _LETTERS = ascii_letters + "*-."
@@ -28,7 +28,8 @@ _OTHER_FORMAT = re.compile(
     r"|(?P<Clustal>CLUSTAL\b)|(?P<NEXUS>#NEXUS)|(?P<PHYLIP>\d+[ \t]+\d+[ \t]*\n))"
 )
 _SPACED_LINE = re.compile(r"\n[ \t]*(\S+[ \t]+\S.*)")
-_CAPITALISED_WORD = re.compile(r"\n([A-Z][a-z]{3,19})[ \t]*$", re.MULTILINE)
+_WORD = re.compile(r"\n[ \t]*+(?![ACGTUNacgtun]*+[ \t]*$)([A-Za-z]{3,19}+)[ \t]*$", re.MULTILINE)
+_USUAL_WIDTHS = {50, 60, 70, 80}
 # Nucleotides, however they are grouped, or GenBank's blocks of ten in one letter case.
 _GROUPED = re.compile(
     r"(?i:[ACGTUN\s-]+)|([A-Z*.-]{10}\s+)+[A-Z*.-]{0,10}\s*|([a-z*.-]{10}\s+)+[a-z*.-]{0,10}\s*"
@@ -104,7 +105,7 @@ def read_sequences(
     any text, kept as it is, and only ``.csv`` and ``.tsv`` files or a ``column`` mean a table.
     """
     text = read_text(path)
-    suffix = Path(str(path).lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(path)
     if not verbatim and (other := _OTHER_FORMAT.match(text)):
         raise ValueError(f"{path} is {other.lastgroup}: convert it to FASTA")
     if _is_fasta(text, suffix, verbatim):
@@ -152,14 +153,34 @@ def _refuse_words(path: PathLike, bodies: list[str], headers: list[str]) -> None
     """A remark or a subtitle under a header must not pass for part of its sequence."""
     text = "".join(bodies)
     spaced = _SPACED_LINE.findall(text) if " " in text or "\t" in text else []
-    for line in spaced + _CAPITALISED_WORD.findall(text):
-        if not _GROUPED.fullmatch(line):
-            index = next(i for i, body in enumerate(bodies) if line in body)
-            raise ValueError(
-                f"{path}, record {index + 1} ({headers[index]!r:.60}) has the line {line!r:.40}, "
-                "which looks like words: remove it, or if it is sequence write it in upper case "
-                "without spaces"
-            )
+    words = (line for line in spaced if not _GROUPED.fullmatch(line))
+    if line := next(words, None) or (_WORD.search(text) and _stray_word(bodies)):
+        index = next(i for i, body in enumerate(bodies) if line in body)
+        raise ValueError(
+            f"{path}, record {index + 1} ({headers[index]!r:.60}) has the line {line!r:.40}, "
+            "which looks like words: remove it, or if it is sequence write the record in upper "
+            "case on one line, or use verbatim=True (--verbatim)"
+        )
+
+
+def _stray_word(bodies: list[str]) -> str | None:
+    """A short line that is not a whole record or the end of one that was evenly wrapped."""
+    records = [body.split() for body in bodies]
+    counts = Counter(len(line) for lines in records for line in lines[:-1])
+    widths = _USUAL_WIDTHS | {width for width, count in counts.items() if count > 1}
+    nucleotides = are_bases([line for lines in records[:200] for line in lines if len(line) >= 20])
+    for body, lines in zip(bodies, records, strict=True):
+        for word in map(str, _WORD.findall(body)):
+            if word.istitle() or (nucleotides and not AMBIGUOUS_BASES.fullmatch(word)):
+                return word
+            if len(lines) == 1 or (AMBIGUOUS_BASES.fullmatch(word) and are_bases([word])):
+                continue
+            width = len(lines[0])
+            is_even = {*map(len, lines[:-1])} == {width} <= widths and len(lines[-1]) <= width
+            is_set_apart = f"\n\n{word}" in body and not body.startswith("\n\n")
+            if not is_even or is_set_apart or (word.islower() and lines[-2].isupper()):
+                return word
+    return None
 
 
 def _refuse_lost_record(path: PathLike, preamble: str, sequences: list[str]) -> None:

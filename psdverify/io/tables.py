@@ -1,15 +1,17 @@
-"""Delimited text as people save it, split into rows of cells."""
+"""Delimited text as people save it, split into titles, a header and rows of cells."""
 
 from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from psdverify.io.text import read_text
 from psdverify.proof.files import PathLike
 
+TOP_ROWS = 100  # Titles and the header lie among these.
 _SAMPLED_LINES = 200
 _QUOTED = re.compile(r'"[^"]*"')
 # Spreadsheets write #N/A and #DIV/0! for a value that failed: dropping it would shift the rest.
@@ -31,8 +33,31 @@ def read_rows(path: PathLike) -> list[Row]:
     Blank rows and lines that start with ``#`` are left out. Titles and headers are rows like any
     other, so rows may differ in length.
     """
-    numbers, lines, separator = content_lines(path)
-    return split_rows(path, numbers, lines, separator)
+    return split_rows(path, *content_lines(path))
+
+
+def split_header(
+    rows: list[Row],
+    is_data: Callable[[Row], object],
+    is_header: Callable[[Row], object] = lambda row: False,
+) -> tuple[Row | None, list[Row]]:
+    """The header, if there is one, and the rows under it. Whatever stands above it is a title.
+
+    The header is the first row that is known for one, or else the row above the first of data.
+    """
+    header = None
+    for number, row in enumerate(rows[:TOP_ROWS]):
+        if is_header(row):
+            return row, rows[number + 1 :]
+        if is_data(row):
+            return header, rows[number:]
+        header = row
+    return header, rows[TOP_ROWS:]
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The commonest number of cells. In a tie the lower row wins, as titles stand at the top."""
+    return Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
 
 
 def read_records(path: PathLike, verbatim: bool) -> list[Row]:
@@ -44,18 +69,13 @@ def read_records(path: PathLike, verbatim: bool) -> list[Row]:
     }
     if marked and rows:
         plain = [row for row in rows if row.line not in marked] or rows
-        width = max(len(plain[len(plain) // 2].cells), 1 if verbatim else 2)
+        width = max(usual_width(plain), 1 if verbatim else 2)
         rows = [
             row
             for row in rows
             if row.line not in marked
             or (len(row.cells) >= width and (separator, row.cells[0]) != (" ", "#"))
         ]
-    # R's write.table quotes its headings and row names, and gives the row names no heading.
-    if len(rows) > 1 and lines[0][0] == lines[1][0] == '"':
-        top = rows[0].cells
-        if all(len(cells) == len(top) + 1 and cells[-1] for _, cells in rows[1:]):
-            top.insert(0, "")
     return rows
 
 
@@ -93,6 +113,11 @@ def split_rows(
         if any(cells := [*map(str.strip, cells)]):
             rows.append(Row(numbers[start], cells))
         start = end
+    # R's write.table quotes its headings and row names, and gives the row names no heading.
+    if len(rows) > 1 and lines[0][:1] == lines[1][:1] == '"':
+        top = rows[0].cells
+        if all(len(cells) == len(top) + 1 and cells[-1] for _, cells in rows[1:]):
+            top.insert(0, "")
     return rows
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from psdverify.io.text import read_text
-from psdverify.kernels.trees.forest import bracket_tokens, tree_tag
+import numpy as np
+
+from psdverify.io.text import read_text, suffix_of
+from psdverify.kernels.trees.forest import bracket_tokens, is_like_newick, read_forest, tree_tag
 from psdverify.proof.files import PathLike
 
 FORMATS = ("brackets", "newick")
@@ -15,8 +16,6 @@ _NEWICK_SUFFIXES = {".nwk", ".newick", ".nw", ".nhx", ".treefile"}
 _BRACKET_SUFFIXES = {".ptb", ".mrg"}
 _REMARKS = ("#", "%", ";", "*x*")  # The last starts each line of the Penn Treebank's banner.
 
-# A comment, or a first name that a comma follows, unless they label a bracket as in "(1,000(a))".
-_NEWICK_START = re.compile(r"\s*(?:\[|\([\s(]*[^\s(),]+,\s*(?:\(|[^\s(),]++(?!\s*\()))")
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NEWICK_TOKEN = re.compile(
     r"(?P<blank>(?:[\s\ufeff]|\[[^\]]*\]|(?m:^)#[^\n(),]*(?m:$))+)"
@@ -42,13 +41,6 @@ _NEWICK_CURES = {
 }
 
 
-class _Malformed(ValueError):
-    """A fault at a line of the file."""
-
-    def __init__(self, line: int, fault: str) -> None:
-        super().__init__(f"line {line}: {fault}")
-
-
 def read_trees(path: PathLike, format: str | None = None) -> list[str]:
     """The trees of a file as bracket strings, which every tree kernel takes.
 
@@ -60,108 +52,78 @@ def read_trees(path: PathLike, format: str | None = None) -> list[str]:
     text = read_text(path)
     if text.lstrip()[:6].upper() == "#NEXUS":
         raise ValueError(f"{path} is NEXUS: read it with Bio.Phylo, or save its trees as Newick")
-    newick = _is_newick(Path(path), text) if format is None else format.lower() == "newick"
-    try:
-        trees = list(_newick_trees(text, format is not None) if newick else _bracketed_trees(text))
-    except _Malformed as error:
-        raise ValueError(f"{path}, {error}") from None
+    newick = _is_newick(path, text) if format is None else format.lower() == "newick"
+    trees = [*_newick_trees(path, text, bool(format))] if newick else _bracketed_trees(path, text)
     if not trees:
         raise ValueError(f"{path} holds no tree")
     return trees
 
 
-def _is_newick(path: Path, text: str) -> bool:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in _NEWICK_SUFFIXES | _BRACKET_SUFFIXES:
+def _is_newick(path: PathLike, text: str) -> bool:
+    if (suffix := suffix_of(path)) in _NEWICK_SUFFIXES | _BRACKET_SUFFIXES:
         return suffix in _NEWICK_SUFFIXES
-    ending = text.rstrip().rpartition("\n")[2].strip()
-    ends_so = ending.endswith(";") and not ending.startswith(_REMARKS)
-    return ends_so or _NEWICK_START.match(text) is not None
+    lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in "#%"] or [""]
+    starts_so = lines[0].startswith("[") or any(
+        map(is_like_newick, (lines[0].partition(";")[0], text))
+    )
+    return starts_so or (lines[-1].endswith(";") and not lines[-1].startswith(_REMARKS[2:]))
 
 
-def _bracketed_trees(text: str) -> Iterator[str]:
+def _bracketed_trees(path: PathLike, text: str) -> list[str]:
     """NLTK's readers would stop at depth 500, and flatten a malformed tree with a warning."""
-    lines: list[str] = []
+    groups: dict[int, list[str]] = {}  # The lines of each tree, by the number of its first.
     level = start = margin = 0
     for number, line in enumerate(text.split("\n"), 1):
-        content = line.strip()
-        if not content or (not level and content.startswith(_REMARKS)):
+        content, indent = line.strip(), len(line) - len(line.lstrip())
+        if not content or (level <= 0 and content.startswith(_REMARKS)):
             continue
-        indent = len(line) - len(line.lstrip())
-        if not level:
-            lines, start, margin = [], number, indent
-        elif content[0] == "(" and indent <= margin and ")" in lines[0]:
-            # Otherwise a bracket too many, further down, would merge several trees into one.
-            raise _Malformed(
-                start,
-                f"the tree is still open where line {number} starts another: "
-                "close it, or indent the lines that continue it",
-            )
-        level = _level_after(content, level, number)
-        lines.append(content)
-        if not level:
-            yield _unwrapped(" ".join(lines), start)
-    if level:
-        raise _Malformed(start, f"the tree lacks {level} closing bracket{'s' * (level > 1)}")
+        # By its indent a tree ends even if a bracket is missing, and so never swallows the next.
+        if level <= 0 or (content[0] == "(" and indent <= margin and ")" in groups[start][0]):
+            if content[0] not in "()":
+                word = content.split()[0]
+                fault = f"{word!r:.40} is outside any tree: remove it, or start a remark with #"
+                raise _malformed(path, number, fault)
+            level, start, margin = 0, number, indent
+        groups.setdefault(start, []).append(content)
+        tokens = bracket_tokens(content)
+        level += tokens.count("(") - tokens.count(")")
+    trees, starts = [" ".join(lines) for lines in groups.values()], list(groups)
+    forest = read_forest(trees, lambda index: f"{path}, line {starts[index]}: the tree")
+    children = np.bincount(forest.owners[forest.depths == 2], minlength=len(trees))
+    # The Penn Treebank wraps each tree in an unnamed root.
+    return [
+        inside if count == 1 and (inside := tree[1:-1].strip()).startswith("(") else tree
+        for tree, count in zip(trees, children, strict=True)
+    ]
 
 
-def _level_after(content: str, level: int, line: int) -> int:
-    for place, token in enumerate(bracket_tokens(content)):
-        if not level and (place or token != "("):
-            if token == ")":
-                raise _Malformed(line, "a bracket closes that was never opened")
-            if token == "(":
-                raise _Malformed(
-                    line, "a second tree starts: check the brackets, or break the line"
-                )
-            raise _Malformed(
-                line, f"{token!r:.40} is outside any tree: remove it, or start a remark with #"
-            )
-        if token == "(":
-            level += 1
-        elif token == ")":
-            level -= 1
-    return level
-
-
-def _unwrapped(tree: str, line: int) -> str:
-    """Without an unnamed root that has one child."""
-    inside = tree[1:-1].strip()
-    if not inside.startswith("("):
-        return tree
-    try:
-        _level_after(inside, 0, line)
-    except _Malformed:  # Several children.
-        return tree
-    return inside
-
-
-def _newick_trees(text: str, declared: bool) -> Iterator[str]:
+def _newick_trees(path: PathLike, text: str, declared: bool) -> Iterator[str]:
     """Biopython's parser skips what it cannot read, and takes names such as "nan" for numbers."""
     from Bio.Phylo.BaseTree import Clade
 
-    for line, tokens in _newick_statements(text):
+    for line, tokens in _newick_statements(path, text):
         if not declared and tokens[0] != "(" and "(" in text:
-            raise _Malformed(
+            raise _malformed(
+                path,
                 line,
                 f"{tokens[0]!r:.40} may be a title or a tree of one vertex: "
                 'remove it, or read the file with io.read_trees(path, "newick")',
             )
-        path = [Clade()]
+        above = [Clade()]
         for token in tokens:
             if token in (",", ")"):
-                path.pop()
+                above.pop()
             if token in ("(", ","):
-                path[-1].clades.append(child := Clade())
-                path.append(child)
+                above[-1].clades.append(child := Clade())
+                above.append(child)
             elif token != ")":
                 name = token[1:-1].replace("''", "'") if token[0] == "'" else token
-                is_support = path[-1].clades and re.fullmatch(_NUMBER, name)
-                path[-1].name = None if is_support else name
-        yield tree_tag(path[0])
+                is_support = above[-1].clades and re.fullmatch(_NUMBER, name)
+                above[-1].name = None if is_support else name
+        yield tree_tag(above[0])
 
 
-def _newick_statements(text: str) -> Iterator[tuple[int, list[str]]]:
+def _newick_statements(path: PathLike, text: str) -> Iterator[tuple[int, list[str]]]:
     """Each tree's first line, and its names, commas and brackets, checked."""
     tokens: list[str] = []
     level, line, start, last = 0, 1, 1, ";"
@@ -170,12 +132,12 @@ def _newick_statements(text: str) -> Iterator[tuple[int, list[str]]]:
         if kind != "blank" and not (kind == last == ";"):
             start = start if tokens else line
             if kind == "(" and not level and last == ")":
-                raise _Malformed(start, "the Newick tree lacks its semicolon")
+                raise _malformed(path, start, "the Newick tree lacks its semicolon")
             if kind == ";" and level:
                 break
             if last not in _NEWICK_FOLLOWS.get(str(kind), ()) or (token in ",)" and not level):
                 cure = _NEWICK_CURES.get(str(kind), "check the brackets before it")
-                raise _Malformed(line, f"{token!r:.40} cannot stand here in Newick: {cure}")
+                raise _malformed(path, line, f"{token!r:.40} cannot stand here in Newick: {cure}")
             level, last = level + (kind == "(") - (kind == ")"), str(kind)
             if kind == ";":
                 yield start, tokens
@@ -184,6 +146,12 @@ def _newick_statements(text: str) -> Iterator[tuple[int, list[str]]]:
                 tokens.append(token)
         line += token.count("\n")
     if level:
-        raise _Malformed(start, f"the Newick tree lacks {level} closing bracket{'s' * (level > 1)}")
+        raise _malformed(
+            path, start, f"the Newick tree lacks {level} closing bracket{'s' * (level > 1)}"
+        )
     if tokens:
         yield start, tokens
+
+
+def _malformed(path: PathLike, line: int, fault: str) -> ValueError:
+    return ValueError(f"{path}, line {line}: {fault}")

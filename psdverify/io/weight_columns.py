@@ -13,7 +13,12 @@ from psdverify.proof.files import PathLike
 
 _POSITION = re.compile(r"((pos(ition)?s?|index|i|site)( *[(\[].*|[ _]\w\w)?)?", re.IGNORECASE)
 _WEIGHT = re.compile(r"(position[ _-]?)?weights?|w(_?i)?", re.IGNORECASE)
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"((grand |sub-?)?tota+l[es]?|s[uo]mm?[ae]?|gesamt\w*|mean|average|all|Σ|итого|[合总總][計计])"
+    r"(\W.*)?",
+    re.IGNORECASE,
+)
+_MANY = 5
 _COUNTER = re.compile(r"[-+]?\d{1,18}(\.0*)?")
 _SPLIT_NUMBER = re.compile(r"[-+−]?(\d+,\d+|\d{1,3}[, ]\d{3}([.,]\d*)?)([eE][-+]?\d+)?")
 
@@ -170,11 +175,13 @@ def _check_order(table: Table, index: int) -> None:
 
 
 def _refuse_total(table: Table, weights: list[Fraction]) -> None:
-    """A labelled last row is a total if its label says so, or its value does, to rounding."""
+    """A labelled last row is a total if its label says so, or if it is the sum of many others."""
     labels = [cell for cell in table.cells[-table.width :] if not cell or is_name(cell)]
     *rest, last = weights
-    adds_up = labels and len(rest) > 1 and 100 * abs(sum(rest) - last) < abs(last)
-    if adds_up or any(map(_SUMMARY.fullmatch, labels)):
+    is_sum = len(rest) > 1 and 100 * abs(sum(rest) - last) < abs(last)
+    # Among a few small numbers one is often the sum of the rest. Among many that is no accident.
+    is_telling = len(rest) >= _MANY or not any(labels)
+    if (labels and is_sum and is_telling) or any(map(_SUMMARY.fullmatch, labels)):
         raise ValueError(
             f"{table.path}, line {table.lines[-1]}: the row {max(labels)!r:.40} looks like a "
             "total; remove it, or number the rows in a column named 'position'"

@@ -187,6 +187,38 @@ def test_other_text_never_passes_for_a_sequence(saved, text, message):
         io.read_sequences(saved(text))
 
 
+PROTEIN = "MKVLAAGIVELLLAQWERTY" * 3
+
+
+@pytest.mark.parametrize("word", ["negatives", "NEGATIVES", "test", "Bad", "TRASH"])
+@pytest.mark.parametrize("sequence", ["ACGTACGT", "ACGT" * 9, "SIINFEKL", PROTEIN[:47]])
+@pytest.mark.parametrize("layout", ["{s}\n{w}", "{s}\n\n{w}\n", "{w}\n{s}"])
+def test_a_subtitle_of_one_word_is_no_sequence(saved, word, sequence, layout):
+    text = f">a\n{layout.format(s=sequence, w=word)}\n>b\n{sequence}\n"
+    with pytest.raises(ValueError, match=r"record 1 .* words"):
+        io.read_fasta(saved(text))
+
+
+@pytest.mark.parametrize("width", [7, 25, 60, 100])
+@pytest.mark.parametrize("sequence", [PROTEIN + "TEST", PROTEIN.lower(), "ACGT" * 15 + "GRY"])
+@pytest.mark.parametrize("ending", ["\n", "\n\n"])
+def test_the_end_of_a_wrapped_record_is_no_subtitle(saved, width, sequence, ending):
+    lines = [">a", *(sequence[at : at + width] for at in range(0, len(sequence), width))]
+    assert io.read_fasta(saved(ending.join(lines))).sequences == [sequence.upper()]
+
+
+def test_a_type_beside_the_first_record_is_no_heading(saved):
+    text = "ACGTACGT,DNA\nTTGACCAN,mRNA\nGGGTACCA,cDNA\n"
+    assert io.read_sequences(saved(text)).sequences == SEQUENCES[:3]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("x.xlsx", "Excel"), ("x.MAT", "MATLAB")])
+def test_binary_formats_are_named(saved, name, kind):
+    with pytest.raises(ValueError, match=kind):
+        io.read_sequences(saved("PK\3\4\0", name))
+    assert io.read_sequences(saved(LINES, name)).sequences == SEQUENCES
+
+
 def test_blocks_of_ten(saved):
     path = saved(">a\nMKVLAAGIVE LLLAQWERTY MK\n>b\n  mkvlaagive ll \n")
     assert io.read_fasta(path).sequences == ["MKVLAAGIVELLLAQWERTYMK", "MKVLAAGIVELL"]

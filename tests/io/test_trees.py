@@ -90,10 +90,10 @@ def test_5000_deep(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("(a b)\n(a (b c)\n(a b)\n(a b))\n", "line 2: the tree is still open"),
+        ("(a b)\n(a (b c)\n(a b)\n(a b))\n", "line 2: the tree lacks 1 closing"),
         ("(a b)\n\n(a\n  (b c)\n", "line 3: the tree lacks 1 closing"),
-        ("(a b)\n(a\n  (b c)))\n", "line 3: a bracket closes"),
-        ("(a b)\n(A(B(C)(D)))(E)\n", "line 2: a second tree"),
+        ("(a b)\n(a\n  (b c)))\n", "line 2: the tree closes a bracket"),
+        ("(a b)\n(A(B(C)(D)))(E)\n", "line 2: the tree is not one tree"),
         ("(a b)\nnews\t(a b)\n", "line 2: 'news' is outside"),
         ("(a,b);\n((a,b),c;\n(a,b);", "line 2: the Newick tree lacks 1 closing"),
         ("(a,b);\n(a,b));", r"line 2: '\)' cannot"),
@@ -101,6 +101,7 @@ def test_5000_deep(read):
         ("(a,b);\n(a,\nHomo sapiens);", "line 3: 'sapiens'.*quotes"),
         ("(a,b);\n(a:x,b);", "line 2.*branch length"),
         ("(a,b);\n('a,b);", "line 2.*quoted name"),
+        ("(Homo sapiens,Pan troglodytes)", "line 1: 'sapiens'.*quotes"),
         ("Trees;\n(a,b);", "line 1: 'Trees' may be a title"),
         ("#NEXUS\nbegin trees;", "NEXUS"),
         ("\n# nothing\n", "holds no tree"),

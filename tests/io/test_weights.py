@@ -177,6 +177,13 @@ def test_a_numbered_row_is_no_total(read):
     assert read("position,base,weight\n1,A,1\n2,C,2\n3,G,3") == Weights([1, 2, 3])
 
 
+def test_a_sum_is_a_total_only_where_it_can_be_no_accident(read):
+    assert read("left,1\nmid,1\nright,2\n") == Weights([1, 1, 2])
+    for text in ("a,1\nb,1\n,2\n", "a,1\nb,1\nc,2\nd,1\ne,1\nyhteensä,6\n"):
+        with pytest.raises(ValueError, match="total"):
+            read(text)
+
+
 def test_a_word_under_the_header_is_not_a_second_heading(tmp_path):
     (file := tmp_path / "w.txt").write_text("weight\nabc\n1\n")
     with pytest.raises(ValueError, match="line 2"):

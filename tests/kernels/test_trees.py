@@ -123,7 +123,15 @@ def test_a_cycle_is_refused_and_a_shared_subtree_is_not():
 
 
 @pytest.mark.parametrize(
-    "text", ["(human,(chimp,gorilla))", "((a, b), c)", "(a:1 , 'b c':2)", "((a,b)x,(c,d)y)"]
+    "text",
+    [
+        "(human,(chimp,gorilla))",
+        "((a, b), c)",
+        "(a:1 , 'b c':2)",
+        "((a,b)x,(c,d)y)",
+        "(Homo sapiens,Pan troglodytes)",
+        "((Homo sapiens:0.1, Pan:0.2) great apes, Mus)",
+    ],
 )
 def test_newick_without_its_semicolon_is_refused(text):
     with pytest.raises(ValueError, match="Newick"):

@@ -21,11 +21,13 @@ Integers = NDArray[np.int64]
 _NO_BREAK = "\xa0\u2007\u202f"
 _WORD = r"(?:\\[()]|[^\s()])+"
 _TOKEN = re.compile(rf"{_WORD}(?:[{_NO_BREAK}]+{_WORD})*|[()]")
-# Commas alone part all the siblings, and one at least has a vertex on both sides, unlike "(, ,)".
-_NAME = r"(?:'[^']*'|\s*+\[[^\]]*\]|\s*+:\s*|[^\s(),])*+"
-_SIBLING = rf"[\s(]*+{_NAME}(?:\s*+\)\s*+{_NAME})*+\s*+"
+# Newick parts all siblings by commas, so a bracket opens only after a comma or another bracket.
+_QUOTED = r"'[^']*'|\[[^\]]*\]"
+_SIBLING = rf"[\s(]*+(?:{_QUOTED}|[^(,])*+"
 _NEWICK = re.compile(rf"(?=\s*\(){_SIBLING}(?:,{_SIBLING})++")
-_PARTING_COMMA = re.compile(r"[^\s(,]\s*,\s*[^\s),]")
+_PARTING_COMMA = re.compile(r"[^\s(,]\s*,\s*[^\s),]")  # Unlike those of "(, ,)".
+_TWO_WORDS = re.compile(r"[^\s(),:]\s+[^\s(),:]")
+_COMMA_IN_TEXT = re.compile(r"(?<=\s),(?=\s)|(?<=\d),(?=\d)")
 _LONE_NUMBER = re.compile(r"\(+\d{1,3}(?:,\d{3})+\)+")  # The tag of the leaf 1,000.
 # IQ-TREE gives an inner vertex several support values, as in 95.2/100.
 _SUPPORTS = re.compile(r"\d+(?:\.\d*)?(?:[eE]-?\d+)?(?:/\d+(?:\.\d*)?(?:[eE]-?\d+)?)+")
@@ -133,6 +135,16 @@ def bracket_tokens(text: str) -> list[str]:
     return text.replace("(", " ( ").replace(")", " ) ").split()
 
 
+def is_like_newick(text: str) -> bool:
+    """Whether commas part the siblings of this tree, which a bracket string would take for text."""
+    if "," not in text or not _NEWICK.fullmatch(text) or _LONE_NUMBER.fullmatch(text):
+        return False
+    text = re.sub(rf"\s*(?:{_QUOTED})", "_", text)
+    if _TWO_WORDS.search(text):  # "(NP a , b)" and "(CD 1,000)", but not "(Homo sapiens,Pan)".
+        text = _COMMA_IN_TEXT.sub("", text)
+    return _PARTING_COMMA.search(text) is not None
+
+
 def is_tree_object(value: Any) -> bool:
     """Whether this is an NLTK tree, or a Biopython tree or clade."""
     return _is_nltk(value) or hasattr(getattr(value, "root", None), "clades")
@@ -156,11 +168,10 @@ class _ObjectNumbers(dict[Any, int]):
 
 
 def _string_tokens(tree: str, name: Callable[[], str]) -> list[str]:
-    like_newick = "," in tree and _NEWICK.fullmatch(tree) and _PARTING_COMMA.search(tree)
-    if like_newick and not _LONE_NUMBER.fullmatch(tree):
+    if is_like_newick(tree):
         raise ValueError(
-            f"{name()} is written like Newick, in {tree!r:.60}: read that with io.read_trees or "
-            "Bio.Phylo, or if the comma is part of a label, pass an NLTK tree"
+            f"{name()} is written like Newick, in {tree!r:.60}: read that as Newick with "
+            "io.read_trees or Bio.Phylo, or if the comma is in a label, pass an NLTK tree"
         )
     if not (tokens := bracket_tokens(tree)):
         raise ValueError(f"{name()} is empty: a tree has a vertex at least, such as (a)")
