@@ -16,7 +16,7 @@ import typer
 
 from psdverify import io, kernels, profiles, scale
 from psdverify.cli.kernel_options import KERNELS, KernelOptions, build_kernel, takes_kernel_options
-from psdverify.cli.libsvm_labels import as_numbers, read_labels
+from psdverify.cli.libsvm_labels import as_numbers, headers_as_labels, read_labels
 from psdverify.cli.output import JsonFlag, emit
 from psdverify.cli.weight_options import (
     Length,
@@ -69,6 +69,9 @@ def gram(
     labels: Annotated[
         Path | None, typer.Option(help="For LIBSVM: a file with each row's label, one a line.")
     ] = None,
+    header_labels: Annotated[
+        bool, typer.Option("--header-labels", help="For LIBSVM: each FASTA header is the label.")
+    ] = False,
     weights: WeightsOption = None,
     length: Length = None,
     positions: Positions = None,
@@ -89,14 +92,16 @@ def gram(
     from psdverify.io.gram_files import gram_format
 
     format = gram_format(output, format)
-    if labels is not None and format != "libsvm":
-        raise ValueError(f"--labels is for LIBSVM output, and {output} is {format}")
+    if (labels or header_labels) and format != "libsvm":
+        raise ValueError(f"labels are for LIBSVM output, and {output} is {format}")
+    if labels and header_labels:
+        raise ValueError("give either --labels or --header-labels, not both")
     for source in (file, against, weights, labels, options.table):
         require_distinct(source, output)
     if KERNELS[options.name][1] == "graphs":
         for source in filter(None, (file, against)):
             _spare_graph_files(source, output)
-    reading = column, verbatim, unordered
+    reading = column, verbatim, header_labels, unordered
     rows = _read(file, options.name, *reading)
     columns = rows if against is None else _read(against, options.name, *reading)
     is_profile = (positions or "").partition(":")[0].lower() in profiles.POSITION_PROFILES
@@ -129,7 +134,7 @@ def gram(
         facts["classes"] = classes
         text += f" Labels: {', '.join(f'{name} is {n}' for name, n in classes.items())}."
     elif format == "libsvm" and numbers is None:
-        text += " Every label is 0: give them with --labels."
+        text += " Every label is 0: give them with --labels or --header-labels."
     if stated.active_shifts or options.shift_weight or options.table:
         facts["verdict"] = _status(kernel, rows.inputs + columns.inputs, options.name)
         if facts["verdict"] != "psd":
@@ -159,15 +164,30 @@ def _status(kernel: Any, inputs: list[Any], name: str) -> str:
     return verify(kernel, length=length, alphabet=strings.alphabet or None).status
 
 
-def _read(path: Path, kernel: str, column: str | None, verbatim: bool, unordered: bool) -> _Records:
+def _read(
+    path: Path,
+    kernel: str,
+    column: str | None,
+    verbatim: bool,
+    header_labels: bool,
+    unordered: bool,
+) -> _Records:
     if (kind := KERNELS[kernel][1]) != "trees" and unordered:
         raise ValueError(f"--unordered is for trees, and {kernel} compares {kind}")
     if kind == "strings":
         which = int(column) if column and column.isdecimal() else column
         records = io.read_sequences(path, which, verbatim=verbatim)
-        return _Records(path, records.sequences, records.headers, lambda: records.labels)
-    if column is not None or verbatim:
-        raise ValueError(f"--column and --verbatim are for sequences, and {kernel} compares {kind}")
+        return _Records(
+            path,
+            records.sequences,
+            records.headers,
+            lambda: headers_as_labels(path, records.headers) if header_labels else records.labels,
+        )
+    if column is not None or verbatim or header_labels:
+        raise ValueError(
+            "--column, --verbatim and --header-labels are for sequences, "
+            f"and {kernel} compares {kind}"
+        )
     inputs: list[Any] = io.read_trees(path) if kind == "trees" else io.read_graphs(path)
     if unordered:
         inputs = [kernels.tree_tag(tree, ordered=False) for tree in inputs]

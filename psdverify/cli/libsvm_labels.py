@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from psdverify import io
+from psdverify.io.sequences import read_sequences, require_labels
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?")
 _SEPARATOR = re.compile(r"[,;\s]")
@@ -14,9 +14,7 @@ _SEPARATOR = re.compile(r"[,;\s]")
 
 def read_labels(path: Path) -> list[str]:
     """The labels of a file that has one a line."""
-    from psdverify.io.sequences import require_labels
-
-    records = io.read_sequences(path, verbatim=True)
+    records = read_sequences(path, verbatim=True)
     labels = [label.strip() for label in records.sequences]
     names = {label for label in labels if not _NUMBER.fullmatch(label)}
     if len(names) == len(labels) > 1 and all(map(_SEPARATOR.search, names)):
@@ -25,6 +23,16 @@ def read_labels(path: Path) -> list[str]:
             "keep only the labels, one a line"
         )
     return require_labels(labels, records.headers)
+
+
+def headers_as_labels(path: Path, headers: list[str]) -> list[str]:
+    """The headers, unless they are the records' names, which would make each a class."""
+    if len(set(headers)) == len(headers) > 2 and not all(map(_NUMBER.fullmatch, headers)):
+        raise ValueError(
+            f"the headers of {path}, such as {headers[0]!r:.40}, all differ, so they are names and "
+            "not classes: write label=... in each, or use --labels"
+        )
+    return require_labels(headers, headers)
 
 
 def as_numbers(

@@ -100,6 +100,18 @@ def test_libsvm_numbers_classes_alike_for_training_and_test(gram, tmp_path):
     assert "Every label is 0" in gram(f"short.fasta {WD} -o K.libsvm")[1]
 
 
+def test_headers_as_labels(gram, tmp_path):
+    def labels(*headers):
+        (tmp_path / "h.fa").write_text("".join(f">{header}\nACGT\n" for header in headers))
+        _, _, err = gram(f"h.fa {WD} --header-labels -o K.svm")
+        return err or [line.split()[0] for line in (tmp_path / "K.svm").read_text().splitlines()]
+
+    assert labels(1, 0, -2.5) == ["1", "0", "-2.5"]
+    assert labels("pos", "neg", "pos") == ["2", "1", "2"]
+    assert "all differ" in labels("seq1", "seq2", "seq3")
+    assert "record 2" in labels(1, "", 1)
+
+
 @pytest.mark.parametrize("terminal", [True, False])
 def test_a_long_run_shows_progress_only_on_a_terminal(gram, monkeypatch, terminal):
     monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
