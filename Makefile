@@ -1,14 +1,19 @@
 PYTHON ?= python3
 VENV ?= .venv
+CONSTRAINTS ?= constraints.txt
 BIN := $(VENV)/bin
 
-.PHONY: reproduce test lint bench figures notebooks
+.PHONY: reproduce test test-lowest lint bench figures notebooks
 
 reproduce: $(VENV)/.with-core
 	$(BIN)/psdverify reproduce
 
 test: $(VENV)/.with-test
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadfile
+
+# The same at the oldest versions that pyproject.toml allows, in an environment of their own.
+test-lowest:
+	$(MAKE) test reproduce VENV=.venv-lowest CONSTRAINTS=constraints-lowest.txt
 
 lint: $(VENV)/.with-test
 	$(BIN)/ruff check .
@@ -33,6 +38,6 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 # A stamp for each set of extras; "core" stands for none.
-$(VENV)/.with-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".$(if $(filter core,$*),,[$*])"
+$(VENV)/.with-%: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c $(CONSTRAINTS) -e ".$(if $(filter core,$*),,[$*])"
 	touch $@
