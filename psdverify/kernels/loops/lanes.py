@@ -37,6 +37,11 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 _BITS, _REALS = Lanes(types.uint64), Lanes(types.float64)
 
 
+def has_feature(context: Any, name: str) -> bool:
+    """Whether the code is compiled for a processor with this instruction set."""
+    return f"+{name}" in context.codegen().magic_tuple()[2].split(",")
+
+
 def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes) -> Any:
     """``value`` in every lane, unless it has lanes already."""
     if isinstance(given, Lanes):
@@ -47,7 +52,7 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes) -
     return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     """Call an LLVM intrinsic that is overloaded on its first argument."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     suffix = f"v{LANES}{arguments[0].type.element.intrinsic_name}"
@@ -55,7 +60,7 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(function, arguments)
 
 
-def _on_lanes(operands: Lanes, emit: Callable[..., Any]) -> Callable[..., Any]:
+def on_lanes(operands: Lanes, emit: Callable[..., Any]) -> Callable[..., Any]:
     """A code generator that broadcasts its arguments to ``operands`` and passes them on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -65,21 +70,23 @@ def _on_lanes(operands: Lanes, emit: Callable[..., Any]) -> Callable[..., Any]:
     return generate
 
 
-def _operator(function: Any, operands: Lanes, method: str) -> None:
+def define_operator(function: Any, operands: Lanes, method: str) -> None:
+    """Let a Python operator work on these lanes, through a method of LLVM's builder."""
+
     def typer(left: Any, right: Any) -> Lanes | None:
         fits = left == operands and (right == operands or isinstance(right, types.Number))
         return operands if fits else None
 
     type_callable(function)(lambda context: typer)
-    for right in (Lanes, types.Number):
-        emit = _on_lanes(operands, lambda builder, a, b: getattr(builder, method)(a, b))
-        lower_builtin(function, Lanes, right)(emit)
+    for right in (operands, types.Number):
+        emit = on_lanes(operands, lambda builder, a, b: getattr(builder, method)(a, b))
+        lower_builtin(function, operands, right)(emit)
 
 
-_operator(operator.add, _REALS, "fadd")
-_operator(operator.mul, _REALS, "fmul")
-_operator(operator.and_, _BITS, "and_")
-_operator(operator.xor, _BITS, "xor")
+define_operator(operator.add, _REALS, "fadd")
+define_operator(operator.mul, _REALS, "fmul")
+define_operator(operator.and_, _BITS, "and_")
+define_operator(operator.xor, _BITS, "xor")
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -87,7 +94,8 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.gep(array.data, [values[1]])
 
 
-def _vector_address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def vector_address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """A pointer to lanes, from the first two arguments of a call: an array and an index."""
     vector = context.get_value_type(Lanes(signature.args[0].dtype))
     return builder.bitcast(_address(context, builder, signature, values), vector.as_pointer())
 
@@ -101,7 +109,7 @@ def load(typing: Any, array: Any, index: Any, whole: Any) -> Any:
         result = cgutils.alloca_once(builder, context.get_value_type(lanes))
         with builder.if_else(values[2]) as (then, otherwise):
             with then:
-                address = _vector_address(context, builder, signature, values)
+                address = vector_address(context, builder, signature, values)
                 builder.store(builder.load(address, align=1), result)
             with otherwise:
                 number = builder.load(_address(context, builder, signature, values))
@@ -116,7 +124,7 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write the lanes from ``index`` on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _vector_address(context, builder, signature, values), align=1)
+        builder.store(values[2], vector_address(context, builder, signature, values), align=1)
         return context.get_dummy_value()
 
     return types.none(array, types.intp, Lanes(array.dtype)), generate
@@ -149,7 +157,7 @@ def one_of_eight(typing: Any, array: Any, start: Any, bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         codes = builder.and_(values[2], values[2].type(7))
-        if "+avx512f" not in context.codegen().magic_tuple()[2]:
+        if not has_feature(context, "avx512f"):
             return _from_memory(context, builder, signature, [*values[:2], codes])
         eight = ir.VectorType(ir.DoubleType(), 8).as_pointer()
         address = builder.bitcast(_address(context, builder, signature, values), eight)
@@ -168,7 +176,7 @@ def zeros(typing: Any) -> Any:
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c, in one instruction where there is one."""
-    emit = _on_lanes(_REALS, lambda builder, *v: _call(builder, "fmuladd", v[0].type, *v))
+    emit = on_lanes(_REALS, lambda builder, *v: call(builder, "fmuladd", v[0].type, *v))
     return _REALS(a, b, c), emit
 
 
@@ -182,7 +190,7 @@ def similarity(typing: Any, a: Any, b: Any) -> Any:
         reals = ir.VectorType(ir.DoubleType(), LANES)
         return builder.select(builder.icmp_unsigned("==", left, right), reals(1.0), reals(None))
 
-    return _REALS(a, a), _on_lanes(a, emit)
+    return _REALS(a, a), on_lanes(a, emit)
 
 
 @intrinsic
@@ -204,20 +212,20 @@ def exceeds(typing: Any, numbers: Any, limit: Any) -> Any:
     def emit(builder: Any, left: Any, right: Any) -> Any:
         return builder.sext(builder.icmp_signed(">", left, right), left.type)
 
-    return _BITS(numbers, limit), _on_lanes(numbers, emit)
+    return _BITS(numbers, limit), on_lanes(numbers, emit)
 
 
 @intrinsic
 def without(typing: Any, bits: Any, others: Any) -> Any:
     """``bits & ~others``."""
-    emit = _on_lanes(_BITS, lambda builder, a, b: builder.and_(a, builder.not_(b)))
+    emit = on_lanes(_BITS, lambda builder, a, b: builder.and_(a, builder.not_(b)))
     return _BITS(_BITS, _BITS), emit
 
 
 @intrinsic
 def shift_down(typing: Any, high: Any, low: Any, count: Any) -> Any:
     """The low word of the 128 bits ``high, low`` shifted down by ``count`` modulo 64."""
-    emit = _on_lanes(_BITS, lambda builder, *v: _call(builder, "fshr", v[0].type, *v))
+    emit = on_lanes(_BITS, lambda builder, *v: call(builder, "fshr", v[0].type, *v))
     return _BITS(_BITS, _BITS, count), emit
 
 
@@ -226,17 +234,17 @@ def count_bits(typing: Any, bits: Any) -> Any:
     """The number of set bits in each lane, as floats."""
 
     def emit(builder: Any, words: Any) -> Any:
-        counts = _call(builder, "ctpop", words.type, words)
+        counts = call(builder, "ctpop", words.type, words)
         return builder.sitofp(counts, ir.VectorType(ir.DoubleType(), LANES))
 
-    return _REALS(_BITS), _on_lanes(_BITS, emit)
+    return _REALS(_BITS), on_lanes(_BITS, emit)
 
 
 @intrinsic
 def union(typing: Any, bits: Any) -> Any:
     """The bits that are set in any lane."""
-    emit = _on_lanes(
-        _BITS, lambda builder, v: _call(builder, "vector.reduce.or", v.type.element, v)
+    emit = on_lanes(
+        _BITS, lambda builder, v: call(builder, "vector.reduce.or", v.type.element, v)
     )
     return types.int64(_BITS), emit
 

@@ -129,9 +129,10 @@ def bit_planes(strings: Encoded) -> NDArray[np.uint64]:
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """An array of 8-byte numbers that starts a cache line, as vector loads prefer."""
-    spare = np.empty(math.prod(shape) + 7, dtype)
-    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 7].reshape(shape)
+    """An array that starts a cache line, as vector loads prefer."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare = np.empty(size + 63, np.uint8)
+    return spare[-spare.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def group_range(strings: range) -> tuple[int, int]:
