@@ -130,41 +130,19 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.none(array, types.intp, Lanes(array.dtype)), generate
 
 
-def _lane_by_lane(context: Any, builder: Any, codes: Any, choose: Callable[[Any], Any]) -> Any:
-    result = context.get_value_type(_REALS)(None)
-    for lane in map(ir.IntType(32), range(LANES)):
-        code = builder.zext(builder.extract_element(codes, lane), ir.IntType(64))
-        result = builder.insert_element(result, choose(code), lane)
-    return result
-
-
-def _from_memory(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    first = _address(context, builder, signature, values)
-    return _lane_by_lane(
-        context, builder, values[2], lambda i: builder.load(builder.gep(first, [i]))
-    )
-
-
 @intrinsic
 def look_up(typing: Any, array: Any, start: Any, codes: Any) -> Any:
     """``array[start + code]`` for each lane's code."""
-    return _REALS(array, types.intp, codes), _from_memory
-
-
-@intrinsic
-def one_of_eight(typing: Any, array: Any, start: Any, bits: Any) -> Any:
-    """``array[start + (bits & 7)]``: a permutation, where a register holds eight floats."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        codes = builder.and_(values[2], values[2].type(7))
-        if not has_feature(context, "avx512f"):
-            return _from_memory(context, builder, signature, [*values[:2], codes])
-        eight = ir.VectorType(ir.DoubleType(), 8).as_pointer()
-        address = builder.bitcast(_address(context, builder, signature, values), eight)
-        choices = builder.load(address, align=1)
-        return _lane_by_lane(context, builder, codes, lambda i: builder.extract_element(choices, i))
+        first = _address(context, builder, signature, values)
+        result = context.get_value_type(_REALS)(None)
+        for lane in map(ir.IntType(32), range(LANES)):
+            code = builder.zext(builder.extract_element(values[2], lane), ir.IntType(64))
+            result = builder.insert_element(result, builder.load(builder.gep(first, [code])), lane)
+        return result
 
-    return _REALS(array, types.intp, _BITS), generate
+    return _REALS(array, types.intp, codes), generate
 
 
 @intrinsic
@@ -235,7 +213,10 @@ def count_bits(typing: Any, bits: Any) -> Any:
 
     def emit(builder: Any, words: Any) -> Any:
         counts = call(builder, "ctpop", words.type, words)
-        return builder.sitofp(counts, ir.VectorType(ir.DoubleType(), LANES))
+        # AVX2 cannot convert 64-bit integers, but a count is the end of the float 2⁵² + count.
+        reals = ir.VectorType(ir.DoubleType(), LANES)
+        large = builder.or_(counts, builder.bitcast(reals(2.0**52), words.type))
+        return builder.fsub(builder.bitcast(large, reals), reals(2.0**52))
 
     return _REALS(_BITS), on_lanes(_BITS, emit)
 
@@ -243,10 +224,23 @@ def count_bits(typing: Any, bits: Any) -> Any:
 @intrinsic
 def union(typing: Any, bits: Any) -> Any:
     """The bits that are set in any lane."""
-    emit = on_lanes(
-        _BITS, lambda builder, v: call(builder, "vector.reduce.or", v.type.element, v)
-    )
+    emit = on_lanes(_BITS, lambda builder, v: call(builder, "vector.reduce.or", v.type.element, v))
     return types.int64(_BITS), emit
+
+
+def as_mask(builder: Any, conditions: Any) -> Any:
+    """A plain integer with a bit for each lane's condition."""
+    return builder.zext(builder.bitcast(conditions, ir.IntType(LANES)), ir.IntType(64))
+
+
+@intrinsic
+def where_not_zero(typing: Any, bits: Any) -> Any:
+    """A bit for each lane, set if any of its bits is."""
+
+    def emit(builder: Any, words: Any) -> Any:
+        return as_mask(builder, builder.icmp_unsigned("!=", words, words.type(None)))
+
+    return types.int64(_BITS), on_lanes(_BITS, emit)
 
 
 @intrinsic
@@ -256,4 +250,4 @@ def lowest_bit(typing: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], cgutils.true_bit)
 
-    return types.int64(types.int64), generate
+    return types.int64(word), generate

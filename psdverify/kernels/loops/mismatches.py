@@ -159,9 +159,7 @@ def _step(changes: Any, moves: Any, edge: Any, step: int, slacks: Any, diagonal:
 
 
 @compiled(_nrt=False)
-def count_pairs(
-    codes: Any, ends: Any, spans: Any, length: int, slacks: Any, counts: Any
-) -> None:
+def count_pairs(codes: Any, ends: Any, spans: Any, length: int, slacks: Any, counts: Any) -> None:
     """Add to ``counts[pair, slack]``, for strings that stand at ``spans[pair, side]``.
 
     This compares a word with ``LANES`` words of one string. It takes more steps than

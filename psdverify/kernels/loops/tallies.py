@@ -12,6 +12,7 @@ from numba.core import cgutils
 
 from psdverify.kernels.loops.lanes import (
     Lanes,
+    as_mask,
     call,
     define_operator,
     has_feature,
@@ -117,8 +118,7 @@ def where_negative(typing: Any, numbers: Any) -> Any:
     """A bit for each lane, set if its number is negative."""
 
     def emit(builder: Any, each: Any) -> Any:
-        signs = builder.icmp_signed("<", each, _VECTOR(0))
-        return builder.zext(builder.bitcast(signs, ir.IntType(LANES)), ir.IntType(64))
+        return as_mask(builder, builder.icmp_signed("<", each, _VECTOR(0)))
 
     return types.int64(_BYTES), on_lanes(_BYTES, emit)
 

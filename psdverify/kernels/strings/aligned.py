@@ -165,7 +165,7 @@ class LaneBlocks(Blocks):
     def values(self, rows: range, columns: range, diagonal: bool) -> Floats:
         """A block, or with ``diagonal`` one row that holds each column against itself."""
         groups = group_range(columns)
-        out = np.empty((len(rows), groups[1] - groups[0], LANES))
+        out = np.zeros((len(rows), groups[1] - groups[0], LANES))
         holds_bits = self.strings.dtype == np.uint64
         scratch = aligned_empty(self.scratch_shape, np.uint64 if holds_bits else np.float64)
         job = self.strings, (rows.start, rows.stop), groups, diagonal, out, scratch

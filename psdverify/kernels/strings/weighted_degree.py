@@ -11,12 +11,10 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
-    as_floats,
     has_floats,
     like_parameters,
     read_betas,
@@ -24,14 +22,10 @@ from psdverify.kernels.parameters import (
     read_weights,
 )
 from psdverify.kernels.strings.aligned import (
-    LANES,
     AlignedKernel,
-    LaneBlocks,
-    aligned_empty,
-    bit_planes,
-    float_weights,
 )
 from psdverify.kernels.strings.letters import Encoded
+from psdverify.kernels.strings.run_blocks import RunBlocks
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.weights import Weights
 
@@ -97,40 +91,3 @@ def exact_runs(pair: Encoded, betas: Sequence[Any], weights: Weights) -> Any:
         positions = weights.positions or (1,)
         total += shift_weight * sum(n * positions[i] * scores[r] for (i, r), n in counts.items())
     return total
-
-
-class RunBlocks(LaneBlocks):
-    """The weighted-degree kernel, from runs of matching bits."""
-
-    def __init__(self, strings: Encoded, betas: Sequence[Any], weights: Weights) -> None:
-        from psdverify.kernels.loops.runs import weighted_runs
-
-        length = max(strings.longest, 1)
-        rounded = as_floats(betas, "betas")[:length]
-        rounded = rounded[: np.flatnonzero(rounded).max(initial=0) + 1]
-        # A word is even or not by all of its weights, so that no value depends on the batch.
-        positions, shifts, shift_weights = float_weights(weights, weights.length or length)
-        reach = shifts < length
-        planes = bit_planes(strings)
-        sums, even = _triple_sums(positions)
-        settings = strings.lengths, rounded, sums, even, shifts[reach], shift_weights[reach]
-        super().__init__(weighted_runs, planes, (planes.shape[1], LANES), *settings)
-        self.cost = (2 * len(shifts) - 1) * planes.shape[1] * (2 if even.all() else 8)
-
-
-def _triple_sums(positions: Floats) -> tuple[Floats, NDArray[np.bool_]]:
-    """``[word, triple, bits]``: the weight of those bits; and whether each word weighs evenly."""
-    by_word = np.full((-(-len(positions) // 64), 64), positions[-1])
-    by_word.reshape(-1)[: len(positions)] = positions
-    even = (by_word == by_word[:, :1]).all(axis=1)
-    sums = aligned_empty((len(by_word), 22, 8), np.float64)
-    if even.all():  # The loop reads only the first weight of an even word.
-        sums[:, 0, 1] = by_word[:, 0]
-        return sums, even
-    triples = np.zeros((len(by_word), 22, 3))
-    triples.reshape(-1, 66)[:, :64] = by_word
-    sums[..., 0] = 0
-    with np.errstate(over="ignore", invalid="ignore"):
-        for bit in range(3):
-            sums[..., 1 << bit : 2 << bit] = sums[..., : 1 << bit] + triples[..., bit, None]
-    return sums, even
