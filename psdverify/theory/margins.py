@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -31,6 +31,18 @@ class Margin:
     value: Real
     lower: Real
     upper: Real
+    weights: Weights = field(compare=False)
+
+    @cached_property
+    def exact(self) -> Any:
+        """The factor itself, as a SymPy number.
+
+        It is written in square roots or a cosine where that is short, and otherwise as a
+        ``CRootOf``: one real root of a polynomial with integer coefficients.
+        """
+        from psdverify.theory.exact_margins import exact_margin
+
+        return exact_margin(self)
 
     def safe_factor(self, digits: int = 6) -> Real:
         """``lower`` rounded down to a short decimal, as an exact number."""
@@ -50,6 +62,9 @@ class Margin:
     def __repr__(self) -> str:
         numbers = (f"{name}={show_number(getattr(self, name), 17)}" for name in _NUMBERS)
         return f"{type(self).__name__}({', '.join(numbers)})"
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer._print(self.exact))
 
     def __float__(self) -> float:
         return float(self.value)
@@ -73,7 +88,6 @@ class ShiftBound(Margin):
     """b^(s): one shift weight is admissible exactly when |w̄ₛ| ≤ b^(s)."""
 
     shift: int
-    weights: Weights
 
     @cached_property
     def corollary1(self) -> Real:
@@ -86,6 +100,9 @@ class ShiftBound(Margin):
     def _rows(self) -> dict[str, str]:
         return super()._rows() | {"Corollary 1": show_number(self.corollary1, 12)}
 
+    def _latex(self, printer: Any) -> str:
+        return f"b^{{({self.shift})}} = {super()._latex(printer)}"
+
     def __str__(self) -> str:
         return f"b^({self.shift})\n" + "\n".join(f"{k}: {v}" for k, v in self._rows().items())
 
@@ -95,13 +112,13 @@ class ShiftBound(Margin):
 
 def margin(weights: Weights) -> Margin:
     """The largest t ≥ 0 for which t times every shift weight is PSD. Weights are PSD iff t ≥ 1."""
-    return Margin(*_bracket(require_weights(weights)))
+    return Margin(*_bracket(require_weights(weights)), weights)
 
 
 def shift_bound(positions: Iterable[Any] | None, shift: int = 1) -> ShiftBound:
     """b^(s) for these position weights, with a bracket of relative width below 1e-12."""
     weights = Weights(positions, {whole_number(shift, "shift"): 1})
-    return ShiftBound(*_bracket(weights), int(shift), weights)
+    return ShiftBound(*_bracket(weights), weights, int(shift))
 
 
 def corollary1_bound(weights: Weights, shift: int) -> Real:
@@ -126,20 +143,38 @@ def corollary1_bound(weights: Weights, shift: int) -> Real:
 class OfMargin:
     """Shift weights in the proportions of ``shifts``, at a fraction of their margin.
 
-    Pass it as ``shifts`` to ``Weights`` or a kernel. Every fraction in [0, 1] is PSD.
+    Pass it as ``shifts`` to ``Weights`` or a kernel. Every fraction in [0, 1] is PSD. A margin of
+    0 is an error, because no shift would be left.
     """
 
     shifts: Mapping[Any, Any]
     fraction: Any
 
-    def for_positions(self, weights: Weights) -> dict[int, Fraction]:
+    def for_positions(self, weights: Weights) -> dict[int, Any]:
         """The shift weights that this stands for beside those position weights."""
         fraction = exact(self.fraction, "fraction")
         if not 0 <= fraction <= 1:
             raise ValueError(f"fraction must lie in [0, 1], not {self.fraction}")
         direction = weights.with_shifts(self.shifts)
         factor = _safe_factor(direction)
+        if factor == 0 and fraction:
+            raise ValueError(
+                f"the margin is 0, so OfMargin would turn every shift off: {_drop(direction)}. "
+                'Give that position a small weight, or use repair(weights, "positions")'
+            )
         return direction.scaled(fraction * (1 if factor == math.inf else factor)).shifts
+
+
+def _drop(weights: Weights) -> str:
+    """Where a shift ties a position of positive weight to one of weight 0."""
+    matrix = CoefficientMatrix(weights)
+    is_zero = matrix.split(0)[0] == 0
+    position, shift = min(
+        (int(index) + s + 1, s)
+        for s in matrix.offsets
+        for index in np.flatnonzero((matrix.split(s)[0] != 0) & is_zero[s:])[:1]
+    )
+    return f"position {position} has weight 0, and shift {shift} ties it to one that has more"
 
 
 @lru_cache(maxsize=32)

@@ -87,11 +87,12 @@ class Region:
         if isinstance(point, Weights) and point.positions not in (None, self.weights.positions):
             raise ValueError("point has other position weights than the region")
         if isinstance(point, Weights | Mapping):
-            given = (point if isinstance(point, Weights) else Weights(None, point)).shifts
+            stated = point if isinstance(point, Weights) else Weights(None, point)
+            given = stated.require_uniform("a region").shifts
             for shift in (given.keys() | self.weights.shifts.keys()) - set(self.shifts):
                 held = self.weights.shifts.get(shift, 0)
-                stated = given.get(shift, 0 if isinstance(point, Weights) else held)
-                if abs(stated - held) > abs(held) / 10**12:
+                value = given.get(shift, 0 if isinstance(point, Weights) else held)
+                if abs(value - held) > abs(held) / 10**12:
                     raise ValueError(
                         f"point is not in this slice, which holds the weight of shift {shift} at "
                         f"{show_number(held)}"
@@ -101,7 +102,32 @@ class Region:
         if len(values) != len(self.shifts):
             raise ValueError(f"point needs one weight for each of the shifts {self.shifts}")
         moved = dict(zip(self.shifts, values, strict=True))
-        return self.weights.with_shifts(self.weights.shifts | moved).require_numbers()
+        return (
+            self.weights.with_shifts(self.weights.shifts | moved)
+            .require_numbers()
+            .require_uniform("a region")
+        )
+
+    def inequalities(self) -> Any:
+        """The region exactly, as a SymPy condition in the real symbols ``wbar_1``, ``wbar_2``, ....
+
+        It is available for one shift, for short strings, and for two shifts at every length.
+        """
+        from psdverify.theory.inequalities import inequalities
+
+        return inequalities(self.weights, self.shifts)
+
+    def boundary(self) -> Any:
+        """A SymPy polynomial, in factors, that is 0 on the region's boundary.
+
+        At one length it is det C, up to a positive constant. It has other zeros too.
+        """
+        from psdverify.theory.inequalities import boundary
+
+        return boundary(self.weights, self.shifts)
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer._print(self.inequalities()))
 
     def to_json(self) -> Json:
         """The region as plain data; infinities are the strings "inf" and "-inf"."""
@@ -194,7 +220,7 @@ def region(
             f"shifts must be one, two or three different shifts, not {axes!r:.40}: "
             "hold the others fixed"
         )
-    weights = Weights(positions, fixed).require_numbers()
+    weights = Weights(positions, fixed).require_numbers().require_uniform("a region")
     if both := set(axes) & weights.shifts.keys():
         raise ValueError(f"shift {min(both)} cannot both vary and be fixed")
     if whole_number(rays, "rays", 8) > MAX_RAYS:

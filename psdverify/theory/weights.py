@@ -63,7 +63,7 @@ class Weights:
         shifts = shift if isinstance(shift, Iterable) else [shift]
         return cls(
             [Symbol(f"w_{i}", real=True) for i in range(1, read_length(length) + 1)],
-            {s: Symbol(f"wbar_{s}", real=True) for s in shifts},
+            {s: shift_symbol(s) for s in shifts},
         )
 
     @property
@@ -195,6 +195,13 @@ class Weights:
         positions = "None" if self._positions is None else _show(self._positions)
         shifts = ", ".join(f"{s}: {_show(w)}" for s, w in self._shifts.items())
         return f"Weights(positions={positions}, shifts={{{shifts}}})"
+
+
+def shift_symbol(shift: int) -> Any:
+    """w̄ₛ as a real SymPy symbol."""
+    from sympy import Symbol
+
+    return Symbol(f"wbar_{shift}", real=True)
 
 
 def require_weights(weights: Any) -> Weights:

@@ -1,0 +1,37 @@
+"""Determinants of symmetric bands whose entries are FLINT polynomials."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from psdverify.linalg.band import Band
+
+
+def live_chains(matrix: Band) -> list[list[int]]:
+    """The indices of each chain that has any, less those whose diagonal entry is 0."""
+    is_live, stride = matrix.split(0)[0] != 0, matrix.stride
+    chains = (np.flatnonzero(is_live[a::stride]) * stride + a for a in range(stride))
+    return [chain.tolist() for chain in chains if len(chain)]
+
+
+def band_determinant(size: int, width: int, entry: Callable[[int, int], Any]) -> Any:
+    """By Bareiss's elimination, in which every division is exact. No leading minor may be 0.
+
+    ``entry(row, column)`` is called for row − width ≤ column ≤ row. At width 1 this is Eq. (3).
+    """
+    minor: Any = 1
+    # The rows that the next pivot reaches, each from the pivot's column to the diagonal.
+    window: list[list[Any]] = []
+    for step in range(size):
+        for row in range(step + len(window), min(step + width + 1, size)):
+            window.append([entry(row, column) * minor for column in range(step, row + 1)])
+        (pivot,), *below = window
+        window = [
+            [(pivot * value - first * below[k][0]) // minor for k, value in enumerate(rest)]
+            for first, *rest in below
+        ]
+        minor = pivot
+    return minor
