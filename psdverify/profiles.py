@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 
 from psdverify.linalg.band import MAX_BAND_ENTRIES
-from psdverify.numbers import exact, whole_number
+from psdverify.numbers import exact, exact_list, whole_number
 from psdverify.theory.weight_lists import ByPosition, is_list, read_length
 from psdverify.theory.weights import Weights
 
@@ -39,6 +40,11 @@ def taper(length: int, edge: int) -> list[Fraction]:
     edge = whole_number(edge, "edge")
     places = range(1, read_length(length) + 1)
     return [Fraction(min(i, length + 1 - i, edge), edge) for i in places]
+
+
+def periodic(length: int, first: Any, *others: Any) -> list[Any]:
+    """The given weights over and over: ``periodic(60, 2, 2, 1)`` weighs the codon positions."""
+    return list(islice(cycle(exact_list((first, *others), "weight")), read_length(length)))
 
 
 def raetsch(count: int) -> dict[int, Fraction]:
@@ -90,7 +96,7 @@ def limited(shifts: Mapping[Any, Any], reach: Iterable[int]) -> dict[int, tuple[
 
 
 POSITION_PROFILES: dict[str, Callable[..., Any]] = {
-    profile.__name__: profile for profile in (flat, ramp, peak, taper)
+    profile.__name__: profile for profile in (flat, ramp, peak, taper, periodic)
 }
 SHIFT_PROFILES: dict[str, Callable[..., Any]] = {
     profile.__name__: profile for profile in (raetsch, shogun, linear, exponential, gaussian)

@@ -20,16 +20,23 @@ def bound(
         typer.Option("--shift", help="The shift s; repeat it for more. Default: the file's, or 1."),
     ] = None,
     column: options.Column = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Also give the bound in closed form, or as a root.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> int:
     """The largest admissible weight b^(s) of one shift, beside Corollary 1's bound."""
     weights = options.weights_from_options(file, length, positions, column=column)
+    weights.require_uniform("the bound b^(s)")
     stored = None if weights.length is None else weights.stored_positions
     bounds = [shift_bound(stored, s) for s in shift or weights.shifts or [1]]
-    facts = {"bounds": [one.to_json() for one in bounds]}
+    records, texts = [one.to_json() for one in bounds], [str(one) for one in bounds]
+    if exact:
+        records = [
+            record | {"exact": str(one.exact)} for record, one in zip(records, bounds, strict=True)
+        ]
+        texts = [f"{one}\nExactly: {one.exact}" for one in bounds]
     emit(
-        as_json,
-        facts | (bounds[0].to_json() if len(bounds) == 1 else {}),
-        "\n\n".join(map(str, bounds)),
+        as_json, {"bounds": records} | (records[0] if len(bounds) == 1 else {}), "\n\n".join(texts)
     )
     return 0

@@ -36,7 +36,8 @@ def region(
     shifts: options.Shifts = None,
     column: options.Column = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Draw it to a .png, .pdf or .svg file.")
+        Path | None,
+        typer.Option("--output", "-o", help="Draw it to a .png, .pdf, .svg or .pgf file."),
     ] = None,
     data: Annotated[
         Path | None, typer.Option(help="Write the boundary to a .json or .csv file.")
@@ -54,6 +55,7 @@ def region(
     bare = [text for text in shifts or () if text.isdecimal()]
     weighted = [text for text in shifts or () if text not in bare]
     weights = options.weights_from_options(file, length, positions, weighted, column)
+    weights.require_uniform("a region")
     axes = _read_axes(" ".join([vary or "", *bare])) or list(weights.shifts) or [1, 2]
     if len(axes) > 3:
         raise ValueError(f"a region has at most three shifts, not {len(axes)}: use --shifts 1,2")

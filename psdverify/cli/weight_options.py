@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from psdverify import io, profiles
+from psdverify.io.weights import stated_weights
 from psdverify.theory.coefficients import coefficient_matrix
 from psdverify.theory.weights import Weights
 
@@ -34,7 +35,7 @@ Positions = Annotated[
     typer.Option(
         "--positions",
         help="Position weights as 1,2,0.5, or with --length a profile: flat, ramp, "
-        "peak:SITE,WIDTH or taper:EDGE.",
+        "peak:SITE,WIDTH, taper:EDGE or periodic:W1,W2,W3.",
     ),
 ]
 Shifts = Annotated[
@@ -42,7 +43,9 @@ Shifts = Annotated[
     typer.Option(
         "--shift",
         help="A shift and its weight, as 3=1/8; repeat it for more. Or a profile over shifts "
-        "1..S: raetsch:S, shogun:S, linear:S, exponential:S,WIDTH or gaussian:S,WIDTH.",
+        "1..S: raetsch:S, shogun:S, linear:S, exponential:S,WIDTH or gaussian:S,WIDTH. "
+        "3=[1/8,0,1/4] gives a weight for each position, and reach:2,0,1,1 limits the other "
+        "shifts to a greatest shift at each position.",
     ),
 ]
 
@@ -57,29 +60,44 @@ def weights_from_options(
     """The weights that a file and the flags state together. Nothing may be stated twice."""
     if file is None and column is not None:
         raise ValueError("--column needs a file")
-    weights = Weights() if file is None else io.read_weights(file, column)
+    stored = Weights() if file is None else io.read_weights(file, column)
+    stated, reach = stored.shifts, None
     for text in shifts or ():
-        stated, added = weights.shifts, Weights(None, _read_shifts(text)).shifts
-        if repeated := stated.keys() & added.keys():
-            raise ValueError(f"shift {min(repeated)} is given twice")
-        weights = weights.with_shifts(stated | added)
+        if text.lower().startswith("reach:"):
+            if reach is not None:
+                raise ValueError("the reach is given twice")
+            reach = [_number(word) for word in _read_list(text.partition(":")[2])]
+            continue
+        for shift, weight in _read_shifts(text).items():
+            if shift in stated:
+                raise ValueError(f"shift {shift} is given twice")
+            stated[shift] = weight
+    listed = None if stored.length is None else stored.stored_positions
     if positions is not None:
-        if weights.length is not None:
+        if stored.length is not None:
             raise ValueError(f"{file} already sets the positions: drop --positions")
         if length is not None and length > _LONG_PROFILE:  # Before it is written out.
-            coefficient_matrix(weights.at_length(length)).require_within_limits()
-        weights = Weights(_read_positions(positions, length), weights.shifts)
-    return weights.at_length(length)
+            coefficient_matrix(Weights(None, stated).at_length(length)).require_within_limits()
+        listed = _read_positions(positions, length)
+    return stated_weights(listed, stated, length, reach)
 
 
 def _read_positions(text: str, length: int | None) -> Any:
     if text.partition(":")[0].lower() not in profiles.POSITION_PROFILES:
-        # With semicolons or spaces between them, "0,5" is a decimal comma and gets an error.
-        separator = ";" if ";" in text else "," if ", " in text or " " not in text else None
-        return text.strip("[] ").split(separator) if text.strip("[] ") else []
+        return _read_list(text)
     if length is None:
         raise ValueError(f"--positions {text} needs --length")
     return _profile(profiles.POSITION_PROFILES, text, length)
+
+
+def _read_list(text: str) -> list[str]:
+    # With semicolons or spaces between them, "0,5" is a decimal comma and gets an error.
+    separator = ";" if ";" in text else "," if ", " in text or " " not in text.strip() else None
+    return text.strip("[] ").split(separator) if text.strip("[] ") else []
+
+
+def _number(word: str) -> int | str:
+    return int(word) if word.strip().isdecimal() else word
 
 
 def _read_shifts(text: str) -> Any:
@@ -91,12 +109,14 @@ def _read_shifts(text: str) -> Any:
             f"--shift takes SHIFT=WEIGHT, such as 3=1/8, or a profile "
             f"({', '.join(profiles.SHIFT_PROFILES)}), not {text!r:.40}"
         )
-    return {shift: weight}
+    # Only brackets make a list, so that the decimal comma of 1=0,5 cannot pass for one.
+    is_list = weight.lstrip().startswith("[")
+    return Weights(None, {shift: _read_list(weight) if is_list else weight}).shifts
 
 
 def _profile(known: Mapping[str, Callable[..., Any]], text: str, *leading: int) -> Any:
     name, _, rest = text.lower().partition(":")
-    values = [int(v) if v.strip().isdecimal() else v for v in rest.split(",") if rest]
+    values = [_number(word) for word in rest.split(",") if rest]
     try:
         signature(known[name]).bind(*leading, *values)
     except TypeError:

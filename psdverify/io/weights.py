@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import tomllib
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -12,11 +13,13 @@ from typing import Any
 from psdverify.io.text import read_text
 from psdverify.io.weight_columns import read_positions
 from psdverify.numbers import MAX_DIGITS
+from psdverify.profiles import limited
 from psdverify.proof.files import PathLike, atomic_path
 from psdverify.theory.weights import Weights, read_length
 
-VERSION = 1
-_KEYS = ("positions", "length", "shifts", "version")
+#: Version 2 adds shift weights by position. Other weights are still written as version 1.
+VERSIONS = (1, 2)
+_KEYS = ("positions", "length", "shifts", "reach", "version")
 _PER_LINE = 8
 _TOO_LONG = 10 ** (MAX_DIGITS - 1)
 
@@ -59,17 +62,16 @@ def write_weights(weights: Weights, path: PathLike) -> None:
         raise ValueError(f"cannot write weights to {path}: name the file .toml or .json")
     if not isinstance(weights, Weights):
         raise TypeError(f"weights must be a Weights, not {weights!r:.40}")
-    fields = {"version": str(VERSION)}
+    fields = {"version": str(VERSIONS[weights.by_position])}
     if (positions := weights.require_numbers().positions) is not None:
         if all(weight == 1 for weight in positions):
             fields["length"] = str(len(positions))
         else:
-            spelled = [*map(_spell, positions)]
-            rows = (
-                ", ".join(spelled[i : i + _PER_LINE]) for i in range(0, len(spelled), _PER_LINE)
-            )
-            fields["positions"] = "[\n    " + ",\n    ".join(rows) + "\n]"
-    shifts = {shift: _spell(weight) for shift, weight in weights.shifts.items()}
+            fields["positions"] = _spell_list(positions)
+    shifts = {
+        shift: _spell_list(weight) if isinstance(weight, tuple) else _spell(weight)
+        for shift, weight in weights.shifts.items()
+    }
     if suffix == ".toml":
         lines = [f"{key} = {value}" for key, value in fields.items()]
         text = "\n".join([*lines, "", "[shifts]", *(f"{s} = {w}" for s, w in shifts.items()), ""])
@@ -94,18 +96,38 @@ def _from_document(document: Any) -> Weights:
     if not isinstance(document, dict) or not document:
         raise ValueError("expected the keys 'positions' or 'length', and 'shifts'")
     fields = _without_repeats([(key.lower(), value) for key, value in document.items()])
-    version = fields.get("version", VERSION)
-    if type(version) is not int or version != VERSION:
-        raise ValueError(f"it has version {version!r:.40}, and this psdverify reads {VERSION}")
+    version = fields.get("version", VERSIONS[-1])
+    if type(version) is not int or version not in VERSIONS:
+        raise ValueError(f"it has version {version!r:.40}, and this psdverify reads 1 and 2")
     for key in fields:
         if key not in _KEYS:
             raise ValueError(f"unknown key {key!r:.40}; the keys are {', '.join(_KEYS)}")
     shifts = fields.get("shifts")
     if isinstance(shifts, dict) and (stray := shifts.keys() & set(_KEYS)):
         raise ValueError(f"{min(stray)!r} stands among the shifts: move it above them")
-    length = fields.get("length")
-    weights = Weights(fields.get("positions"), shifts)
-    return weights if length is None else weights.at_length(read_length(length))
+    length, positions, reach = (fields.get(key) for key in ("length", "positions", "reach"))
+    return stated_weights(positions, shifts, length, reach)
+
+
+def stated_weights(positions: Any, shifts: Any, length: Any, reach: Any) -> Weights:
+    """The weights that a file's keys or a command's options state. Any of them may be None."""
+    weights = Weights(positions)
+    if length is not None:
+        weights = weights.at_length(read_length(length))
+    if reach is None:
+        return weights.with_shifts(shifts)
+    if not shifts:
+        raise ValueError("a reach needs the shift weights that it limits")
+    shifts = limited(shifts, reach)
+    if weights.length not in (None, len(reach)):
+        raise ValueError(f"the reach lists {len(reach)} positions, but there are {weights.length}")
+    return weights.at_length(len(reach)).with_shifts(shifts)
+
+
+def _spell_list(numbers: Sequence[Fraction]) -> str:
+    spelled = [*map(_spell, numbers)]
+    rows = (", ".join(spelled[i : i + _PER_LINE]) for i in range(0, len(spelled), _PER_LINE))
+    return "[\n    " + ",\n    ".join(rows) + "\n]"
 
 
 def _spell(number: Fraction) -> str:

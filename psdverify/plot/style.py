@@ -69,17 +69,20 @@ def colour_bar(ax: Any, image: Any, label: str) -> Any:
 
 
 def figure_format(path: PathLike) -> str:
-    """``"png"``, ``"pdf"`` or ``"svg"``, from the file's name."""
-    if (suffix := Path(path).suffix.lower().removeprefix(".")) not in _METADATA:
-        raise ValueError(f"cannot draw to {path}: the name must end in .png, .pdf or .svg")
+    """``"png"``, ``"pdf"``, ``"svg"`` or ``"pgf"``, from the file's name."""
+    if (suffix := Path(path).suffix.lower().removeprefix(".")) not in (*_METADATA, "pgf"):
+        raise ValueError(f"cannot draw to {path}: the name must end in .png, .pdf, .svg or .pgf")
     return suffix
 
 
 def save(figure: Figure, path: PathLike) -> None:
-    """Write a figure for print, atomically."""
+    """Write a figure for print, atomically, as PNG, PDF, SVG or PGF. PGF needs LaTeX."""
     from matplotlib import rc_context
 
-    kind = figure_format(path)
+    if (kind := figure_format(path)) == "pgf":
+        from psdverify.plot.pgf import save_pgf
+
+        return save_pgf(figure, Path(path))
     # Publishers refuse Type 3 fonts, Matplotlib's default.
     settings: Any = {"pdf.fonttype": 42, "svg.hashsalt": "psdverify"}
     with atomic_path(path) as scratch, rc_context(settings):

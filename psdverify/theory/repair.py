@@ -9,19 +9,20 @@ from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from psdverify.linalg.band import Floats, split_number
 from psdverify.numbers import exact
 from psdverify.proof.fields import show_number
+from psdverify.runtime import one_blas_thread
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.margins import margin
+from psdverify.theory.repair_by_position import projections_by_position
 from psdverify.theory.repair_positions import raise_positions
 from psdverify.theory.spectrahedron import body_of, classify
 from psdverify.theory.weights import Weights, require_weights
 
 Method = Literal["nearest", "scale", "positions"]
-Shifts = dict[int, Fraction]
+Shifts = dict[int, Any]
 
 MAX_PROJECTED_SHIFTS = 200
 _FINEST_TOLERANCE = Fraction(1, 10**9)
@@ -33,7 +34,8 @@ def repair(weights: Weights, method: Method = "nearest", *, tolerance: Any = 1e-
 
     ``"nearest"`` projects the listed shift weights onto the admissible set, to within ``tolerance``
     of the least Euclidean distance. ``"scale"`` keeps their proportions. ``"positions"`` keeps the
-    shift weights, and adds the least total weight to the positions.
+    shift weights, and adds the least total weight to the positions. In a shift's list of
+    weights by position, a 0 stays 0.
     """
     require_weights(weights).require_numbers()
     if method not in ("nearest", "scale", "positions"):
@@ -43,7 +45,7 @@ def repair(weights: Weights, method: Method = "nearest", *, tolerance: Any = 1e-
     if _is_proved(weights):
         return weights
     # NumPy's and SciPy's BLAS threads would fight each other over these many small products.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         if method == "positions":
             return raise_positions(weights, float(allowed))
         return _move_shifts(weights, method, allowed)
@@ -55,8 +57,8 @@ def _move_shifts(weights: Weights, method: Method, allowed: Fraction) -> Weights
             f"the weight at position {position} is negative, so no shift weights are PSD: "
             'use the method "positions"'
         )
-    proposals = (_projections if method == "nearest" else _rescalings)(weights, allowed)
-    for shifts in proposals:
+    nearest = projections_by_position if weights.by_position else _projections
+    for shifts in (nearest if method == "nearest" else _rescalings)(weights, allowed):
         if _is_proved(repaired := weights.with_shifts(weights.shifts | shifts)):
             return repaired
     raise ValueError(f"no weights within {show_number(allowed)} can be proved PSD: raise tolerance")
@@ -79,18 +81,18 @@ def _allowance(tolerance: Fraction, size: Fraction) -> Fraction:
 
 def _rescalings(weights: Weights, tolerance: Fraction) -> Iterator[Shifts]:
     """Multiples of the shift weights near the margin, the shortest first."""
-    bracket, shifts = margin(weights), weights.active_shifts
+    bracket, active = margin(weights), weights.with_shifts(weights.active_shifts)
     lower, upper = Fraction(bracket.lower), min(Fraction(bracket.upper), Fraction(1))
     if upper == 0:
-        yield dict.fromkeys(shifts, Fraction(0))
+        yield active.scaled(0).shifts
         return
-    size = norm(shifts.values())
+    size = norm(active.shift_values())
     least = lower - _allowance(tolerance, size * lower) / size
     for digits in range(1, _MAX_DIGITS):
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR):
             context = Context(prec=digits, rounding=rounding)
             if least <= (factor := Fraction(context.divide(*lower.as_integer_ratio()))) <= upper:
-                yield {s: factor * _as_typed(weight) for s, weight in shifts.items()}
+                yield active.map_shifts(_as_typed).scaled(factor).shifts
 
 
 def _as_typed(number: Fraction) -> Fraction:

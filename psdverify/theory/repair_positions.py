@@ -7,17 +7,16 @@ around the failures only. That drops constraints, so an answer that is PSD as a 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from itertools import accumulate
 
 import numpy as np
 
-from psdverify.linalg.band import Floats, ProportionalBand
-from psdverify.linalg.banded import decide
+from psdverify.linalg.band import Floats
 from psdverify.linalg.barrier import central_path
 from psdverify.linalg.cholesky import ScaledBand, cholesky, slack
+from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.weights import Weights
 
@@ -33,35 +32,35 @@ def raise_positions(weights: Weights, tolerance: float) -> Weights:
     positions = [max(weight, Fraction(0)) for weight in weights.positions or ()]
     matrix = CoefficientMatrix(Weights(positions, weights.shifts))
     # Chains do not interact, so one that is all zeros stays so.
-    for chain in matrix.chains() if matrix.ratios else ():
-        raised = _raise_chain(list(chain.weights.positions or ()), chain.ratios, tolerance)
+    for chain in matrix.chains() if matrix.offsets else ():
+        raised = _raise_chain(chain.weights, tolerance)
         for position, weight in zip(chain.positions, raised, strict=True):
             positions[position - 1] = weight
     return Weights(positions, weights.shifts)
 
 
-def _raise_chain(
-    given: list[Fraction], shifts: Mapping[int, Fraction], tolerance: float
-) -> list[Fraction]:
+def _raise_chain(chain: Weights, tolerance: float) -> list[Fraction]:
+    given, shifts = list(chain.positions or ()), chain.active_shifts
+
     def is_proved(positions: list[Fraction]) -> bool:
-        return decide(CoefficientMatrix(Weights(positions, shifts))).status == "psd"
+        return decide_weights(Weights(positions, shifts)).status == "psd"
 
     if is_proved(given):
         return given
     # Raising a leading zero never helps.
     start = next(index for index, weight in enumerate(given) if weight)
     if start:
-        return given[:start] + _raise_chain(given[start:], shifts, tolerance)
+        return given[:start] + _raise_chain(_cut(chain, range(start, len(given))), tolerance)
     digits = 2 - math.floor(math.log10(tolerance) + 1e-9)
     # Past a drop to 0 the best weights fall geometrically for ever; a floor ends that.
     floors = [weight / 10 ** (digits + 1) for weight in accumulate(given, max)]
     least = [max(w, _round_up(floor, 1)) for w, floor in zip(given, floors, strict=True)]
     # Larger shift weights leave room for rounding the answer.
-    strict = {s: weight * (1 + Fraction(10) ** (1 - digits)) for s, weight in shifts.items()}
-    failures, context = _failures(least, strict), 24 + 8 * max(shifts)
+    strict = Weights(least, shifts).scaled(1 + Fraction(10) ** (1 - digits))
+    failures, context = _failures(strict), 24 + 8 * max(shifts)
     while True:
         stretches = _stretches(failures, context, len(given))
-        found = {part: _solve(least[part.start : part.stop], strict, digits) for part in stretches}
+        found = {part: _solve(_cut(strict, part), digits) for part in stretches}
         for snap in (10, 1, 0):
             raised = least.copy()
             for part, values in found.items():
@@ -75,14 +74,24 @@ def _raise_chain(
         failures, context = failures or [0], 2 * context
 
 
+def _cut(weights: Weights, part: range) -> Weights:
+    """The weights of a stretch of positions, counted from 0."""
+    shifts = {
+        s: weight[part.start : part.stop - s] if isinstance(weight, tuple) else weight
+        for s, weight in weights.active_shifts.items()
+        if s < len(part)
+    }
+    return Weights(weights.stored_positions[part.start : part.stop], shifts)
+
+
 def _round_up(number: Fraction, digits: int) -> Fraction:
     context = Context(prec=digits, rounding=ROUND_CEILING)
     return Fraction(context.divide(*number.as_integer_ratio()))
 
 
-def _failures(positions: list[Fraction], shifts: Mapping[int, Fraction]) -> list[int]:
+def _failures(weights: Weights) -> list[int]:
     """Where Cholesky breaks down, if it starts afresh after each breakdown."""
-    band = ProportionalBand(positions, shifts)
+    band = CoefficientMatrix(weights)
     storage, found = ScaledBand.of(band).storage, [-1]
     while (start := found[-1] + 1) < band.size:
         if (place := cholesky(storage[:, start:], -slack(band.width))[1]) is None:
@@ -106,13 +115,15 @@ def _stretches(failures: list[int], context: int, length: int) -> list[range]:
     return parts
 
 
-def _solve(least: list[Fraction], shifts: Mapping[int, Fraction], digits: int) -> list[Fraction]:
-    """The weights of least sum that are at least ``least`` and make their own C PSD."""
+def _solve(weights: Weights, digits: int) -> list[Fraction]:
+    """The position weights of least sum that are at least these, and make their own C PSD."""
+    least = weights.positions or ()
     unit, size = max(least), len(least)
-    if unit > _MAX_RANGE * min(least) or max(map(abs, shifts.values())) > _MAX_RANGE:
+    largest_shift = max(map(abs, weights.shift_values()), default=0)
+    if unit > _MAX_RANGE * min(least) or largest_shift > _MAX_RANGE:
         raise ValueError(f"the weights span more than {_MAX_RANGE:.0e}: {_SCALE_INSTEAD}")
     bounds = np.array([float(weight / unit) for weight in least])
-    barrier = _PositionBarrier(bounds, {s: float(w) for s, w in shifts.items() if s < size})
+    barrier = _PositionBarrier(bounds, CoefficientMatrix(Weights(np.ones(size), weights.shifts)))
     start = barrier.inner_point()
     path = central_path(barrier, start, np.ones(size), np.zeros(size), float(start.max()))
     finest = 10.0 ** -min(digits + 3, 13)
@@ -120,22 +131,33 @@ def _solve(least: list[Fraction], shifts: Mapping[int, Fraction], digits: int) -
     return [weight + Fraction(x) * unit for weight, x in zip(least, added.tolist(), strict=True)]
 
 
+def banded_inverse(lower: Floats | None) -> Floats:
+    """The dense inverse of a band, from its Cholesky factor."""
+    from scipy.linalg.lapack import dpbtrs
+
+    assert lower is not None, "a barrier is differentiated only inside its set"
+    inverse: Floats = dpbtrs(lower, np.eye(lower.shape[1]), lower=1)[0].T
+    # Far entries underflow, and arithmetic on subnormal numbers is slow.
+    inverse[np.abs(inverse) < 1e-150] = 0
+    return inverse
+
+
 class _PositionBarrier:
     """−log det C(bounds + x) − Σ log xᵢ."""
 
-    def __init__(self, bounds: Floats, shifts: Mapping[int, float]) -> None:
-        from scipy.sparse import diags_array
+    def __init__(self, bounds: Floats, flat: CoefficientMatrix) -> None:
+        """``flat`` is C with every position weight 1."""
+        from scipy.sparse import eye_array, triu
 
-        self._bounds = bounds
-        self._ratios = np.zeros(max(shifts, default=0) + 1)
-        self._ratios[[0, *shifts]] = [1, *shifts.values()]
+        self._bounds, matrix = bounds, flat.to_sparse()
+        self._ratios = np.zeros((max(flat.offsets, default=0) + 1, flat.size))
+        for offset in (0, *flat.offsets):
+            self._ratios[offset, : flat.size - offset] = matrix.diagonal(offset)
         # C = WU + (WU)ᵀ, with W = diag(w).
-        self._upper = diags_array(
-            [0.5, *shifts.values()], offsets=[0, *shifts], shape=(len(bounds),) * 2, format="csr"
-        )
+        self._upper = (triu(matrix) - eye_array(flat.size) / 2).tocsr()
 
     def _factor(self, positions: Floats, room: float = 1.0) -> Floats | None:
-        lower, failure = cholesky(np.outer(self._ratios, positions), 0.0, room)
+        lower, failure = cholesky(self._ratios * positions, 0.0, room)
         return lower if failure is None else None
 
     def inner_point(self) -> Floats:
@@ -157,11 +179,7 @@ class _PositionBarrier:
         return -float(2 * np.log(lower[0]).sum() + np.log(point).sum())
 
     def derivatives(self, point: Floats) -> tuple[Floats, Floats]:
-        from scipy.linalg.lapack import dpbtrs
-
-        inverse = dpbtrs(self._factor(self._bounds + point), np.eye(len(point)), lower=1)[0].T
-        # Far entries underflow, and arithmetic on subnormal numbers is slow.
-        inverse[np.abs(inverse) < 1e-150] = 0
+        inverse = banded_inverse(self._factor(self._bounds + point))
         once = self._upper @ inverse
         hessian = 2 * (inverse * (self._upper @ once.T) + once * once.T)
         hessian[np.diag_indices(len(point))] += point**-2

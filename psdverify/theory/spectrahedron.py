@@ -24,6 +24,9 @@ RAY_PRECISION = 3e-11
 
 _WHOLE_SPACE_UP_TO = 40
 _MAX_ROUNDS = 300
+# A round makes progress if it leaves at most this share of the least violation so far.
+_PROGRESS = 0.7
+_MORE_VECTORS = 8
 
 
 def classify(weights: Weights, shifts: Iterable[int]) -> tuple[list[int], list[int]]:
@@ -155,14 +158,16 @@ class BandBody(Body):
         cut = self._cut(vector)
         size = float(np.abs(direction).max())
         low, high = 0.0, min(crossing(cut), 2 * BOX / size)
-        step, point = high - guess if 0 < guess < high else high / 256, start
+        step = high - guess if 0 < guess < high else high / 256
+        point = start
         while high - low > RAY_PRECISION * high and high * size > UNIT_ROUNDOFF:
             trial = high - min(max(step, RAY_PRECISION * high / 2), (high - low) / 2)
             candidate = start + trial * direction
             if (lower := self._cholesky(candidate)) is None:
                 high, step = trial, 16 * (high - trial)
                 continue
-            low, point, self._factor, ends = trial, candidate, lower, []
+            low, point, self._factor = trial, candidate, lower
+            ends = []
             for solves in (2, 1):
                 for _ in range(solves):
                     vector = dpbtrs(lower, self._diagonal * vector, lower=1)[0]
@@ -191,8 +196,10 @@ class BandBody(Body):
         if size <= _WHOLE_SPACE_UP_TO or factor >= 1:
             return factor
         # Forgetting vectors keeps the relaxation small, but can cycle: without progress, keep more.
-        self._capacity += 8 * (1 - factor > 0.7 * self._violation)
-        self._violation = min(self._violation, 1 - factor)
+        violation = 1 - factor
+        if violation > _PROGRESS * self._violation:
+            self._capacity += _MORE_VECTORS
+        self._violation = min(self._violation, violation)
         kept = violated_first[:, : self._capacity]
         self._basis, self._blocks = kept.T @ self._basis, kept.T @ self._blocks @ kept
         # Inverse iteration from as far inside as the point is outside finds all violated modes.

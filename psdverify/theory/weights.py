@@ -172,6 +172,11 @@ class Weights:
         factor = exact_or_symbolic(factor, "factor")
         return self.map_shifts(lambda weight: weight * factor)
 
+    def shift_values(self) -> list[Any]:
+        """Every shift weight in one list, by shift and then by position."""
+        rows = (w if isinstance(w, tuple) else (w,) for w in self.shifts.values())
+        return [weight for row in rows for weight in row]
+
     def map_shifts(self, change: Callable[[Any], Any]) -> Weights:
         """The same positions, with ``change`` applied to every shift weight."""
         return self.with_shifts(

@@ -58,7 +58,7 @@ def test_a_hard_window_is_pointed_to_its_method(run):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["region", "-o", "region.jpg"], ".png, .pdf or .svg"),
+        (["region", "-o", "region.jpg"], ".png, .pdf, .svg or .pgf"),
         (["region", "--data", "region.txt"], ".json or .csv"),
         (["region", "--shifts", "1,x"], "whole numbers"),
         (["region", "--shift", "raetsch:5"], "at most three"),

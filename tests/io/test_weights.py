@@ -130,7 +130,7 @@ def test_documents_are_exact(read):
         ("w.toml", "positions = []", "empty"),
         ("w.toml", "positions = [1, 2]\nlength = 3", "2 weights"),
         ("w.toml", "length = 1000000000000", "limit"),
-        ("w.toml", "version = 2\nlength = 3\nnew = 1", "version 2"),
+        ("w.toml", "version = 3\nlength = 3\nnew = 1", "version 3"),
         ("w.json", '{"shifts": {"1": 0.3, "1": 0.1}}', "'1' is given twice"),
         ("w.json", '{"positions": [Infinity]}', "finite"),
         ("w.json", '{"positions": [true]}', "must be a number"),

@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import matplotlib as mpl
 import numpy as np
 import pytest
@@ -64,3 +67,23 @@ def test_spectrum_separates_signs(ax):
 
 def test_importance(ax):
     assert list(plot.importance([1, 3, 2], ax, site=2).patches[0].get_data().values) == [1, 3, 2]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="PGF needs LaTeX")
+def test_pgf_compiles_and_keeps_names_as_text(tmp_path):
+    name = r"a_b \input{missing} $5 & 50%"
+    ax = plot.bounds({name: pv.shift_bound([1, 2])})
+    plot.save(ax.figure, tmp_path / "bounds.pgf")
+    plot.save(plot.coefficients(pv.Weights([1, 2], {1: 1})).figure, tmp_path / "matrix.pgf")
+    assert ax.get_yticklabels()[0].get_text() == name
+    body = r"\begin{document}\input{bounds.pgf}\input{matrix.pgf}\end{document}"
+    (tmp_path / "paper.tex").write_text(r"\documentclass{article}\usepackage{pgf}" + body)
+    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "paper.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_pgf_without_latex_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(ValueError, match="needs LaTeX"):
+        plot.save(plot.spectrum([[1]]).figure, tmp_path / "spectrum.pgf")
+    assert not list(tmp_path.iterdir())

@@ -83,3 +83,9 @@ def test_no_margin_with_a_negative_position_or_past_one():
         pv.shift_bound([1, -1])
     with pytest.raises(ValueError, match=r"\[0, 1\]"):
         pv.Weights([1, 1], pv.OfMargin({1: 1}, 1.5))
+
+
+def test_a_fraction_of_a_zero_margin_is_refused():
+    with pytest.raises(ValueError, match="position 3 has weight 0, and shift 1"):
+        pv.Weights([1, 1, 0, 1], pv.OfMargin({1: 1, 2: 1}, 0.5))
+    assert pv.Weights([1, 1, 0, 1], pv.OfMargin({1: 1}, 0)).shifts == {1: 0}
