@@ -9,7 +9,6 @@ import numpy as np
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.graphs.encoding import Graphs, Integers
 from psdverify.kernels.graphs.walk_products import ProductWalks, Series
-from psdverify.kernels.graphs.walk_quadrature import Quadrature
 from psdverify.kernels.inner_products import InnerProducts
 from psdverify.kernels.memory import require_memory
 
@@ -20,10 +19,9 @@ _MOST_STEPS = 2**16 - 1
 class CountedWalks(Blocks):
     """Inner products of the counts √λₙ·1ᵀAⁿ1.
 
-    Pairs whose terms have not died out go to quadrature if they are undirected. The others are
-    counted further, apart from the rest, and if that is still too short their product graphs are
-    solved. A pair's way depends on its two graphs alone, and terms that only another batch would
-    add are below rounding.
+    Pairs whose terms have not died out are counted further, apart from the rest. If that is still
+    too short, their product graphs are solved. A pair's way depends on its two graphs alone, and
+    terms that only another batch would add are below rounding.
     """
 
     symmetric = True
@@ -47,13 +45,11 @@ class CountedWalks(Blocks):
             self.slow = np.flatnonzero(
                 (self.tails * self.tails.max() > NEGLIGIBLE) & (not complete)
             )
-        self.undirected = ~graphs.arrays.directed[self.chosen[self.slow]] & series.resolvent
-        self.goes_further = not self.last and not self.undirected.all()
 
     def overflowed(self) -> Integers:
         """The graphs whose value with themselves is too large for a float."""
         finite = np.isfinite(self.products.diag(range(len(self.chosen))))
-        if self.goes_further and finite.all():
+        if len(self.slow) and not self.last and finite.all():
             return self._further.overflowed()
         return self.chosen[~finite]
 
@@ -62,37 +58,32 @@ class CountedWalks(Blocks):
         down, across = self._slow_among(rows), self._slow_among(columns)
         if down and across:
             slow = np.ix_(self.slow[down] - rows.start, self.slow[across] - columns.start)
-            sums = self._further.block(down, across) if self.goes_further else values[slow]
-            values[slow] = self._finished(sums, *np.meshgrid(down, across, indexing="ij"))
+            if self.last:
+                values[slow] = self._solved(values[slow], *np.meshgrid(down, across, indexing="ij"))
+            else:
+                values[slow] = self._further.block(down, across)
         return values
 
     def diag(self, rows: range) -> Floats:
         values = self.products.diag(rows)
         if down := self._slow_among(rows):
             slow = self.slow[down] - rows.start
-            sums = self._further.diag(down) if self.goes_further else values[slow]
-            values[slow] = self._finished(sums, np.array(down), np.array(down))
+            if self.last:
+                values[slow] = self._solved(values[slow], np.array(down), np.array(down))
+            else:
+                values[slow] = self._further.diag(down)
         return values
 
-    def _finished(self, sums: Floats, lefts: Integers, rights: Integers) -> Floats:
-        """``sums`` between slow graphs, with this stage's share of the unfinished ones replaced."""
+    def _solved(self, sums: Floats, lefts: Integers, rights: Integers) -> Floats:
+        """``sums`` between slow graphs, with the unfinished ones taken from the product graphs."""
         tails, chosen = self.tails[self.slow], self.chosen[self.slow]
-        unfinished = tails[lefts] * tails[rights] > self.negligible
-        undirected = self.undirected[lefts] & self.undirected[rights]
-        if self.last:
-            if (some := unfinished & ~undirected).any():
-                sums[some] = self._pairwise.pairs(chosen[lefts[some]], chosen[rights[some]])
-        elif (some := unfinished & undirected).any():
-            places = self.undirected.cumsum() - 1
-            sums[some] = self._quadrature.pairs(places[lefts[some]], places[rights[some]])
+        if (unfinished := tails[lefts] * tails[rights] > self.negligible).any():
+            pairs = chosen[lefts[unfinished]], chosen[rights[unfinished]]
+            sums[unfinished] = self._pairwise.pairs(*pairs)
         return sums
 
     def _slow_among(self, inputs: range) -> range:
         return range(*np.searchsorted(self.slow, [inputs.start, inputs.stop]))
-
-    @cached_property
-    def _quadrature(self) -> Quadrature:
-        return Quadrature(self.graphs, self.chosen[self.slow[self.undirected]], self.series.decay)
 
     @cached_property
     def _further(self) -> CountedWalks:

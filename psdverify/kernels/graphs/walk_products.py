@@ -116,12 +116,6 @@ def _iterated(system: Any) -> Floats | None:
     return None
 
 
-def in_order(ranks: Integers, lefts: Integers, rights: Integers) -> tuple[Integers, Integers]:
-    """The same pairs, each with the lower rank on the left."""
-    swap = ranks[lefts] > ranks[rights]
-    return np.where(swap, rights, lefts), np.where(swap, lefts, rights)
-
-
 class ProductWalks(Blocks):
     """The kernel from the product graphs, which are never stored unless they must be solved."""
 
@@ -149,7 +143,8 @@ class ProductWalks(Blocks):
 
     def pairs(self, lefts: Integers, rights: Integers) -> Floats:
         """k(g, h) for each pair of graphs."""
-        lefts, rights = in_order(self._order, lefts, rights)
+        swap = self._order[lefts] > self._order[rights]
+        lefts, rights = np.where(swap, rights, lefts), np.where(swap, lefts, rights)
         values = self.iterate(lefts, rights, self.series)
         for pair in np.flatnonzero(np.isnan(values)) if self.series.resolvent else ():
             matrix = product_matrix(self.graphs, lefts[pair], rights[pair])

@@ -174,16 +174,3 @@ def sum_pairs(graphs: Any, lefts: Any, rights: Any, series: Any, runs: Any, half
         else:
             values[pair] = _series(graphs, g, h, partners, size, half, series)
     return values
-
-
-@compiled()
-def sum_rules(rules: Any, starts: Any, lefts: Any, rights: Any) -> Any:
-    """Σ aᵢbⱼ/(1 − μᵢνⱼ) for each pair of Gauss rules, whose rows are nodes and weights."""
-    values = np.zeros(len(lefts))
-    for pair in range(len(lefts)):
-        for i in range(starts[lefts[pair]], starts[lefts[pair] + 1]):
-            total = 0.0
-            for j in range(starts[rights[pair]], starts[rights[pair] + 1]):
-                total += rules[1, j] / (1 - rules[0, i] * rules[0, j])
-            values[pair] += rules[1, i] * total
-    return values
