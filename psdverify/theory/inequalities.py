@@ -152,7 +152,7 @@ class _Pair:
         self.factors = list(distinct.values())
 
     def condition(self) -> Any:
-        """The two lines from θ = 0 and θ = π, and in each sector that they do not bound, a curve."""
+        """The two lines from θ = 0 and θ = π, and a curve in each sector that they leave."""
         u, v = self._symbols
         conditions = [_at_one(end) >= 0 for end in self._ends]
         if self._orders[0] % 2 == 0:  # Then on the axis v = 0 the two lines are the same one.

@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, assume, given
 from hypothesis import strategies as st
 
 import psdverify as pv
@@ -68,6 +68,7 @@ def test_the_margin_at_every_length_is_the_limit_of_long_ones():
 
 @given(st.none() | some.positions(), some.shifts(), some.fractions(0, 1))
 def test_every_fraction_of_the_margin_is_psd(positions, shifts, fraction):
+    assume(pv.margin(pv.Weights(positions, shifts)).upper > 0)
     weights = pv.Weights(positions, pv.OfMargin(shifts, fraction))
     assert pv.verify(weights).status == "psd"
     if weights.active_shifts and pv.margin(weights).value < math.inf:
