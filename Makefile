@@ -3,7 +3,7 @@ VENV ?= .venv
 CONSTRAINTS ?= constraints.txt
 BIN := $(VENV)/bin
 
-.PHONY: reproduce test test-lowest lint bench figures notebooks
+.PHONY: reproduce test test-libraries test-lowest lint bench figures notebooks
 
 reproduce: $(VENV)/.with-core
 	$(BIN)/psdverify reproduce
@@ -11,7 +11,12 @@ reproduce: $(VENV)/.with-core
 test: $(VENV)/.with-test
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadfile
 
-# The same at the oldest versions that pyproject.toml allows, in an environment of their own.
+# The tests of other libraries' kernels. They bring in PyTorch, so `make test` does not install them.
+test-libraries: $(VENV)/.with-test $(VENV)/.with-libraries
+	$(BIN)/python -c "import GPy, gpytorch, gstools"
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest tests/search/test_libraries.py tests/test_notebooks.py -k "libraries or audit"
+
+# The main tests at the oldest versions that pyproject.toml allows, in an environment of their own.
 test-lowest:
 	$(MAKE) test reproduce VENV=.venv-lowest CONSTRAINTS=constraints-lowest.txt
 
@@ -31,7 +36,7 @@ bench: $(VENV)/.with-bench
 figures: $(VENV)/.with-core
 	$(BIN)/python -m paper_figures
 
-notebooks: $(VENV)/.with-notebooks
+notebooks: $(VENV)/.with-notebooks $(VENV)/.with-libraries
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python notebooks/rerun.py
 
 $(BIN)/python:
