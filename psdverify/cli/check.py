@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,27 +11,36 @@ import typer
 
 from psdverify import io
 from psdverify.cli import weight_options as weight
+from psdverify.cli.function_options import FunctionOptionsBesideKernels, load, running_user_code
 from psdverify.cli.kernel_options import KernelOptions, build_kernel, takes_kernel_options
+from psdverify.cli.option_groups import takes
 from psdverify.cli.output import JsonFlag, report_verdict
 from psdverify.dispatch import verify
 from psdverify.proof.files import require_distinct
 
+_MATRIX_ENDINGS = (".npy", ".npz", ".mtx", ".mtx.gz")
+_FUNCTION = re.compile(r"(.+\.py|[\w.]+):[^\W\d][\w.]*")
 
+
+@takes(FunctionOptionsBesideKernels, "where")
 @takes_kernel_options
 def check(
     file: Annotated[
         Path | None,
         typer.Argument(
             help="Weights as TOML or JSON; with --shift or --kernel, a column of position "
-            "weights; otherwise a matrix as .npy or CSV."
+            "weights; your own function as file.py:name, which is run; otherwise a matrix."
         ),
+    ] = None,
+    formula: Annotated[
+        str | None, typer.Option(help="A formula, with --space, --sphere or --interval.")
     ] = None,
     length: weight.Length = None,
     positions: weight.Positions = None,
     shifts: weight.Shifts = None,
     column: weight.Column = None,
     alphabet: Annotated[
-        str | None, typer.Option(help="For a kernel: its letters, or dna, rna or protein.")
+        str | None, typer.Option(help="The letters of the strings, or dna, rna or protein.")
     ] = None,
     tolerance: Annotated[
         str | None, typer.Option(help="For a matrix: relative to the diagonal; 0 is exact.")
@@ -39,32 +50,37 @@ def check(
     as_json: JsonFlag = False,
     *,
     options: KernelOptions,
+    where: FunctionOptionsBesideKernels,
 ) -> int:
-    """Prove or refute weights, a kernel or a matrix. Exits 0 if PSD, 1 if not, 3 if undecided."""
+    """Prove or refute weights, a kernel, a function, a formula or a matrix.
+
+    Exits 0 if it is PSD, 1 if it is not, and 3 if that is undecided.
+    """
     require_distinct(file, save, witness)
-    states_weights = any(one is not None for one in (length, positions, shifts, column))
-    if file is None and not (states_weights or options.given):
-        raise ValueError(
-            "nothing to check: give a file, or flags such as --length 60 --shift 1=1/4"
-        )
-    subject: Any
-    if file is not None and _is_matrix(file, states_weights or bool(options.given)):
-        if witness is not None:
-            raise ValueError(
-                "--witness writes strings; a matrix's witness is in its proof (--save)"
-            )
-        try:
-            subject = io.read_matrix(file)
-        except ValueError as error:
-            hint = "" if file.suffix == ".npy" else " (if it holds position weights, add --shift)"
-            raise ValueError(f"{error}{hint}") from None
-    else:
-        subject = weight.weights_from_options(file, length, positions, shifts, column)
-        length = subject.length
-        subject = build_kernel(options, subject) if options.given else subject
     if alphabet and any(letter in ", " for letter in alphabet):
         raise ValueError("--alphabet takes the letters alone, such as ACGT")
-    verdict = verify(subject, length=length, alphabet=alphabet, tolerance=tolerance)
+    states_kernel = bool(options.given) or (positions, shifts, column) != (None, None, None)
+    function = _function_named(file)
+    with running_user_code() if function or where.domain else nullcontext():
+        subject: Any
+        if formula is not None or function is not None:
+            if states_kernel or (formula is not None and file is not None):
+                raise ValueError("give one thing to check: a formula, a function, or weights")
+            subject = formula if function is None else load(function, save, witness)
+        elif file is not None and _is_matrix(file, states_kernel or length is not None):
+            subject = _read_matrix(file, witness)
+        elif file is not None or states_kernel or length is not None:
+            subject = weight.weights_from_options(file, length, positions, shifts, column)
+            length = None if where.states_domain else subject.length
+            subject = build_kernel(options, subject) if options.given else subject
+        else:
+            raise ValueError(
+                "nothing to check: give a file, or flags such as --length 60 --shift 1=1/4"
+            )
+        stated = {"length": length, "alphabet": alphabet}
+        needs_domain = formula is not None or (function is not None and None in stated.values())
+        domain = where.build_domain(save, witness) if needs_domain or where.states_domain else None
+        verdict = verify(subject, domain, tolerance=tolerance, **stated, **where.keywords)
     if witness is not None and verdict.status == "not_psd":
         if verdict.witness is None:
             raise ValueError(f"not PSD, but too large a witness to write: {verdict.reason}")
@@ -74,8 +90,24 @@ def check(
     return report_verdict(verdict, as_json)
 
 
+def _function_named(file: Path | None) -> str | None:
+    if file is not None and file.suffix == ".py":
+        raise ValueError(f"name the function too, as in {file}:my_kernel")
+    return str(file) if file and _FUNCTION.fullmatch(str(file)) and not file.exists() else None
+
+
 def _is_matrix(file: Path, has_other_options: bool) -> bool:
-    suffix = file.suffix.lower()
-    if suffix == ".npy" and has_other_options:
+    if file.name.lower().endswith(_MATRIX_ENDINGS) and has_other_options:
         raise ValueError(f"{file} is a matrix, which takes no weight or kernel options")
-    return suffix not in (".toml", ".json") and not has_other_options
+    return file.suffix.lower() not in (".toml", ".json") and not has_other_options
+
+
+def _read_matrix(file: Path, witness: Path | None) -> Any:
+    if witness is not None:
+        raise ValueError("--witness writes strings; a matrix's witness is in its proof (--save)")
+    try:
+        return io.read_matrix(file)
+    except ValueError as error:
+        if file.name.lower().endswith(_MATRIX_ENDINGS):
+            raise
+        raise ValueError(f"{error} (if it holds position weights, add --shift)") from None
