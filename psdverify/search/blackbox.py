@@ -6,7 +6,6 @@ import math
 import re
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -15,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.kernels.parameters import exact_fraction
-from psdverify.search.calling import Convention, conventions, is_number, is_numeric, on_arrays
+from psdverify.search.calling import Convention, conventions, is_number
 
 #: Kernel values: float64, or ``int`` and ``Fraction`` objects if all of them are exact.
 Values = NDArray[Any]
@@ -62,7 +61,12 @@ class BlackBox:
     """Evaluates a kernel, whichever way it wants to be called."""
 
     def __init__(
-        self, kernel: Any, points: Sequence[Any], describe: Callable[[Any], str], budget: Budget
+        self,
+        kernel: Any,
+        points: Sequence[Any],
+        describe: Callable[[Any], str],
+        budget: Budget,
+        calling: str | None = None,
     ) -> None:
         self.budget, self._describe = budget, describe
         #: Whether every value so far was an integer or a fraction.
@@ -70,7 +74,9 @@ class BlackBox:
         #: The rounding unit of the shortest floating-point type that a value came in.
         self.epsilon = 0.0
         self._seconds_a_value = math.inf
-        self.convention = self._find_convention(kernel, [*points, *points, *points][:3])
+        self.convention = self._choose(
+            conventions(kernel, some := [*points[:3]] * 3, calling), some[:3]
+        )
 
     def value(self, x: Any, y: Any) -> float:
         """One value, rounded to a float."""
@@ -127,35 +133,40 @@ class BlackBox:
         texts = map(self._describe, points)
         return " and ".join(text if len(text) <= 300 else f"{text[:300]}..." for text in texts)
 
-    def _find_convention(self, kernel: Any, points: list[Any]) -> Convention:
+    def _choose(self, ways: list[Convention], points: list[Any]) -> Convention:
+        """The convention that the kernel was written for, from its values on three points."""
+        working: dict[str, tuple[Convention, Values]] = {}
         faults: list[KernelError] = []
-        pairs = [(points[0], y) for y in points]
-        for convention in conventions(kernel, points):
-            self.convention, self.exact = convention, True
+        for way in ways:
+            if way.name in working or (way.name == "gram" and "blocks" in working):
+                continue
             try:
-                if convention.batched:
-                    self._batch(points)
-                else:
-                    # A matrix of one entry may come from a Gram function, which is faster whole.
-                    self._pairs(pairs, unwrap=bool(faults))
+                working[way.name] = way, self._trial(way, points)
             except KernelError as fault:
                 faults.append(fault)
-            else:
-                return convention if faults else self._as_meant(kernel, pairs[1])
-        raise _main_fault(faults)
+                continue
+            # Python's own result is final. NumPy's code may run on tuples too, but there
+            # ``x + y`` and ``x == y`` mean something else, so it is tried on arrays as well.
+            if way.name == "pairs" and not self._from_numpy:
+                break
+        if not working:
+            raise _main_fault(faults)
+        _, values = working.get("arrays") or next(iter(working.values()))
+        # Of the ways that give these values, a Gram function is the fastest. It comes last.
+        same = [way for way, found in working.values() if _agree(found, values)]
+        chosen = same[-1] if same[-1].batched else same[0]
+        self._trial(chosen, points)
+        return chosen
 
-    def _as_meant(self, kernel: Any, pair: tuple[Any, Any]) -> Convention:
-        """NumPy code may run on tuples too, where ``x + y`` and ``x == y`` mean something else."""
-        if self.convention.batched or not (type(pair[0]) is tuple and is_numeric(pair[0])):
-            return self.convention
-        self.budget.charge(3)
-        with suppress(Exception):
-            plain, arrays = kernel(*pair), on_arrays(kernel)
-            if isinstance(plain, np.generic) and not math.isclose(plain.item(), arrays.call(*pair)):
-                return arrays if plain == kernel(*pair) else self.convention
-        return self.convention
+    def _trial(self, way: Convention, points: list[Any]) -> Values:
+        self.convention, self.exact, self.epsilon = way, True, 0.0
+        if not way.batched:
+            return self._pairs([(points[-1], y) for y in points])
+        # Two sizes, since ``x @ y`` makes a square of n points that have n coordinates.
+        self._batch(points[:2])
+        return self._batch(points)[-1]
 
-    def _pairs(self, pairs: list[tuple[Any, Any]], unwrap: bool = True) -> Values:
+    def _pairs(self, pairs: list[tuple[Any, Any]]) -> Values:
         call, results = self.convention.call, []
         for start in range(0, len(pairs), 16):  # Short runs let a slow kernel notice the time.
             run = pairs[start : start + 16]
@@ -167,13 +178,12 @@ class BlackBox:
                     raise KernelError(
                         f"the kernel raised {error!r} on {self.name(x, y)}"
                     ) from error
-        if set(map(type, results)) <= _PLAIN and all(map(math.isfinite, results)):
+        kinds = set(map(type, results))
+        self._from_numpy = any(issubclass(kind, np.generic | np.ndarray) for kind in kinds)
+        if kinds <= _PLAIN and all(map(math.isfinite, results)):
             self.exact = False
             return np.array(results)
-        if unwrap:
-            results = [
-                v.flat[0] if isinstance(v, np.ndarray) and v.size == 1 else v for v in results
-            ]
+        results = [v.flat[0] if isinstance(v, np.ndarray) and v.size == 1 else v for v in results]
         numbers = [self._number(value, *pair) for value, pair in zip(results, pairs, strict=True)]
         return np.array(numbers, dtype=object if self.exact else np.float64)
 
@@ -241,6 +251,11 @@ class BlackBox:
         if isinstance(value, np.floating):
             self.epsilon = max(self.epsilon, float(np.finfo(value.dtype).eps))
         return rounded.real
+
+
+def _agree(some: Values, others: Values) -> bool:
+    first, second = some.astype(np.float64), others.astype(np.float64)
+    return bool(np.abs(first - second).max() <= 1e-5 * np.abs(first).max())
 
 
 def _main_fault(faults: list[KernelError]) -> KernelError:

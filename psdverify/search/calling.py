@@ -1,8 +1,8 @@
-"""Finds out how a user's kernel wants to be called."""
+"""The ways in which a user's kernel may want to be called."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,6 +12,16 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.base import Kernel
+from psdverify.search.libraries import adapter
+
+#: The conventions that a user can state, with the call that each stands for.
+CALLING = {
+    "pairs": "k(x, y) on two inputs as they are",
+    "arrays": "k(x, y) on two NumPy vectors",
+    "numbers": "k(x, y) on the only coordinate of each input",
+    "blocks": "k(X, Y) on two lists, for the matrix between them",
+    "gram": "k(X) on one list, for its Gram matrix",
+}
 
 _KEPT_ARRAYS = 4000
 
@@ -27,34 +37,94 @@ def _only_number(point: Any) -> float:
 
 @dataclass(frozen=True)
 class Convention:
-    """``call`` takes two points or, if ``batched``, a list of them."""
+    """``call`` takes two points or, if ``batched``, a list of them. ``name`` is in ``CALLING``."""
 
+    name: str
     call: Callable[..., Any]
-    batched: bool
     #: The Gram matrix of ``inputs`` as Python source, in terms of ``kernel``.
     source: str
-    #: Whether ``call`` also takes two lists, and gives the block between them.
-    blocks: bool = False
     #: Turns a list of points into what a Gram function takes.
     convert: Callable[[Any], Any] = _same
 
+    @property
+    def batched(self) -> bool:
+        return self.name in ("blocks", "gram")
 
-def _pairwise(kernel: Any, convert: Callable[[Any], Any], spelled: str) -> Convention:
+    @property
+    def blocks(self) -> bool:
+        """Whether ``call`` also takes two lists, and gives the block between them."""
+        return self.name == "blocks"
+
+
+def conventions(kernel: Any, points: Sequence[Any], calling: str | None = None) -> list[Convention]:
+    """The ways to call a kernel on such points, the likeliest first, or the stated one alone."""
+    if calling is not None and calling not in CALLING:
+        known = "; ".join(f'"{name}" for {call}' for name, call in CALLING.items())
+        raise ValueError(f"calling cannot be {calling!r:.40}. It is one of: {known}")
+    found = [way for way in _possible(kernel, points) if calling in (None, way.name)]
+    if not found:
+        raise ValueError(f'calling="{calling}" does not suit this kernel and these inputs')
+    return found
+
+
+def _possible(kernel: Any, points: Sequence[Any]) -> list[Convention]:
+    if isinstance(kernel, Kernel):
+        changes = _switches(kernel)
+        unguarded = deepcopy(kernel).set_params(**changes) if changes else kernel
+        spelled = f"kernel.set_params(**{changes!r})" if changes else "kernel"
+        return [Convention("blocks", unguarded, f"{spelled}(inputs)")]
+    if adapted := adapter(kernel):
+        block, source = adapted
+        rows = "np.array(inputs, dtype=float).reshape(len(inputs), -1)"
+        return [Convention("blocks", _on_lists(block, _float_rows, 2), source.format(rows))]
+    vectors = all(map(is_numeric, points))
+    numbers = all(isinstance(point, int | float | np.number) for point in points)
+    found = [_pairwise("pairs", kernel, _same, "{}")]
+    lists: list[tuple[Callable[[Any], Any], str]] = [(list, "inputs")]
+    if vectors:
+        found.append(_pairwise("arrays", kernel, _array_maker(), "np.array({})"))
+        shapes = {np.shape(point) for point in points}
+        if shapes == {(1,)}:
+            found.append(_pairwise("numbers", kernel, _only_number, "{}[0]"))
+        if len(shapes) == 1:
+            lists.insert(0, (np.array, "np.array(inputs)"))
+    elif numbers:
+        found.append(_pairwise("numbers", kernel, _same, "{}"))
+        found.append(_pairwise("arrays", kernel, np.atleast_1d, "np.array([{}])"))
+        lists += [(_column, "np.array(inputs)[:, None]"), (np.array, "np.array(inputs)")]
+    elif all(isinstance(point, str) for point in points):
+        lists.append((np.array, "np.array(inputs)"))
+    for name, copies in (("blocks", 2), ("gram", 1)):
+        for convert, spelled in lists:
+            source = f"kernel({', '.join([spelled] * copies)})"
+            found.append(Convention(name, _on_lists(kernel, convert, copies), source, convert))
+    return found
+
+
+def _pairwise(name: str, kernel: Any, convert: Callable[[Any], Any], spelled: str) -> Convention:
     call = kernel if convert is _same else lambda x, y: kernel(convert(x), convert(y))
     arguments = f"{spelled.format('x')}, {spelled.format('y')}"
-    return Convention(call, False, f"[[kernel({arguments}) for y in inputs] for x in inputs]")
+    return Convention(name, call, f"[[kernel({arguments}) for y in inputs] for x in inputs]")
 
 
-def _batched(kernel: Any, convert: Callable[[Any], Any], spelled: str, copies: int) -> Convention:
+def _on_lists(kernel: Any, convert: Callable[[Any], Any], copies: int) -> Callable[..., Any]:
     def call(*lists: list[Any]) -> Any:
-        values = kernel(*list(map(convert, lists)) * (copies // len(lists)))
+        arguments = list(map(convert, lists))
+        values = kernel(*arguments * (copies // len(lists)))
         return values.toarray() if hasattr(values, "toarray") else values
 
-    return Convention(call, True, f"kernel({', '.join([spelled] * copies)})", copies == 2, convert)
+    return call
 
 
-def on_arrays(kernel: Any) -> Convention:
-    """A function of two NumPy vectors."""
+def _column(numbers: Sequence[Any]) -> Any:
+    return np.array(numbers)[:, None]
+
+
+def _float_rows(points: Sequence[Any]) -> Any:
+    return np.array(points, dtype=np.float64).reshape(len(points), -1)
+
+
+def _array_maker() -> Callable[[Any], Any]:
     made: dict[int, tuple[Any, Any]] = {}
 
     def array(point: Any) -> Any:
@@ -65,29 +135,7 @@ def on_arrays(kernel: Any) -> Convention:
             made[id(point)] = point, np.array(point)
         return made[id(point)][1].copy()
 
-    return _pairwise(kernel, array, "np.array({})")
-
-
-def conventions(kernel: Any, points: Sequence[Any]) -> Iterator[Convention]:
-    """The ways to call a kernel on such points, the likeliest first."""
-    if isinstance(kernel, Kernel):
-        changes = _switches(kernel)
-        unguarded = deepcopy(kernel).set_params(**changes) if changes else kernel
-        spelled = f"kernel.set_params(**{changes!r})" if changes else "kernel"
-        yield Convention(unguarded, True, f"{spelled}(inputs)", blocks=True)
-        return
-    numeric = all(map(is_numeric, points))
-    yield _pairwise(kernel, _same, "{}")
-    for copies in (2, 1):
-        if numeric and len({np.shape(point) for point in points}) == 1:
-            yield _batched(kernel, np.array, "np.array(inputs)", copies)
-        yield _batched(kernel, list, "inputs", copies)
-    if numeric:
-        yield on_arrays(kernel)
-        if all(np.shape(point) == (1,) for point in points):
-            yield _pairwise(kernel, _only_number, "{}[0]")
-    elif all(isinstance(point, str) for point in points):
-        yield _batched(kernel, np.array, "np.array(inputs)", 2)
+    return array
 
 
 def _switches(kernel: Kernel) -> dict[str, bool]:

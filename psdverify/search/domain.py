@@ -11,6 +11,7 @@ from random import Random
 from typing import Any
 
 from psdverify.numbers import whole_number
+from psdverify.search.source import Other, spell
 
 MAX_SIZE = 100_000
 #: A domain with more points than this counts as infinite.
@@ -82,9 +83,9 @@ class Domain(ABC):
         """Equal for equal points."""
         return point  # type: ignore[no-any-return]
 
-    def describe(self, point: Any) -> str:
-        """Python source for the point."""
-        return repr(point)
+    def describe(self, point: Any, other: Other = repr) -> str:
+        """Python source for the point. ``other`` spells any part of an unknown type."""
+        return spell(point, other)
 
     def prepared(self, seed: int) -> Domain:
         """The domain for one run."""

@@ -11,12 +11,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from psdverify.numbers import whole_number
 from psdverify.proof.verdict import Verdict
+from psdverify.runtime import one_blas_thread
 from psdverify.search.blackbox import Budget
 from psdverify.search.hunt import Hunt
+from psdverify.search.libraries import library_of
 from psdverify.search.pools import as_domain
 from psdverify.search.report import verdict_of
 
@@ -34,6 +35,7 @@ def falsify(
     budget: int = BUDGET,
     seconds: float | None = SECONDS,
     noise: float | None = None,
+    calling: str | None = None,
     progress: bool | None = None,
 ) -> Verdict:
     """``not_psd`` with a small witness, or ``undecided`` with what was tried; never ``psd``.
@@ -47,7 +49,7 @@ def falsify(
     ``verdict.details["finding"]`` names the outcome. A kernel that raises, is random, or returns
     anything but a finite number is a ``ValueError`` that names the inputs.
     """
-    if not callable(kernel) or isinstance(kernel, type):
+    if not (callable(kernel) or library_of(kernel)) or isinstance(kernel, type):
         raise TypeError(
             f"kernel must be a function or a kernel object, not {kernel!r:.60}: "
             "make an instance of a class, and give a matrix to verify"
@@ -61,11 +63,13 @@ def falsify(
     # One BLAS thread is faster on these small matrices, and gives the same bits on any machine.
     with (
         _progress(budget, sys.stderr.isatty() if progress is None else progress) as report,
-        threadpool_limits(1, "blas"),
+        one_blas_thread(),
         np.errstate(all="ignore"),
     ):
         points = given.prepared(seed)
-        hunt = Hunt(kernel, points, seed, Budget(budget, seconds or math.inf, report), noise)
+        hunt = Hunt(
+            kernel, points, seed, Budget(budget, seconds or math.inf, report), noise, calling
+        )
         return verdict_of(hunt, hunt.run(), f"{given!r:.200}", seed)
 
 

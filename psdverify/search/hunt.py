@@ -59,11 +59,18 @@ class Hunt:
     """One seeded search. After ``run`` its attributes say what was tried and seen."""
 
     def __init__(
-        self, kernel: Any, domain: Domain, seed: int, budget: Budget, noise: float | None
+        self,
+        kernel: Any,
+        domain: Domain,
+        seed: int,
+        budget: Budget,
+        noise: float | None,
+        calling: str | None,
     ) -> None:
         self.domain, self.budget = domain, budget
         self._kernel, self._stated, self._rng = kernel, noise, Random(seed)
         self.samples: Counter[str] = Counter()
+        self._calling = calling
         self.largest = 0
         self.tactic = "random"
         self.suspicion: Suspicion | None = None
@@ -83,7 +90,7 @@ class Hunt:
         """Finiteness, repeatability, symmetry and the diagonal, on a few random points."""
         size = min(20, math.isqrt(self.budget.evaluations // 8))
         points = self.domain.distinct((self.domain.draw(self._rng) for _ in count()), size)
-        self.box = BlackBox(self._kernel, points, self.domain.describe, self.budget)
+        self.box = BlackBox(self._kernel, points, self.domain.describe, self.budget, self._calling)
         values = self.box.full(points)
         self.judge = Judge(self.box, self.domain, values, self._stated, self._rng)
         self.judge.check_repeatable(points, values)

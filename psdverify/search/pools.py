@@ -6,7 +6,11 @@ import math
 import sys
 from collections.abc import Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,6 +22,7 @@ from psdverify.search.moving import floats_in, map_floats
 
 _DRAWS = 400
 _LOOKED_AT = 1000
+_HYPOTHESIS = Lock()
 
 
 class Data(Domain):
@@ -40,15 +45,6 @@ class Data(Domain):
 
     def key(self, point: Any) -> Hashable:
         return point if isinstance(point, str) else id(point)
-
-    def describe(self, point: Any) -> str:
-        if isinstance(point, np.ndarray):
-            return f"np.array({point.tolist()!r}, dtype={str(point.dtype)!r})"
-        if hasattr(point, "adj"):
-            from networkx import node_link_data
-
-            return f"nx.node_link_graph({node_link_data(point, edges='edges')!r}, edges='edges')"
-        return repr(point)
 
     def draw(self, rng: Random) -> Any:
         return rng.choice(self.points)
@@ -119,7 +115,7 @@ class Strategy(Domain):
 
     def prepared(self, seed: int) -> Domain:
         # On its own thread, so that Hypothesis allows it inside another Hypothesis test.
-        with ThreadPoolExecutor(1) as thread:
+        with _isolated_hypothesis(), ThreadPoolExecutor(1) as thread:
             return Data(thread.submit(self._examples, seed).result())
 
     def _examples(self, seed: int) -> list[Any]:
@@ -139,13 +135,35 @@ class Strategy(Domain):
         )
         @hypothesis.given(self.strategy)
         def collect(point: Any) -> None:
-            drawn.setdefault(Data([point]).describe(point), point)
+            drawn.setdefault(self.describe(point), point)
 
         try:
             collect()
         except hypothesis.errors.Unsatisfiable:
             raise ValueError(f"the strategy {self.strategy!r:.80} generates nothing") from None
         return list(drawn.values())
+
+
+@contextmanager
+def _isolated_hypothesis() -> Iterator[None]:
+    """Hypothesis mixes in constants from the modules that happen to be loaded, and keeps caches
+    in the working folder. It has no setting for either."""
+    from unittest.mock import patch
+
+    from hypothesis import configuration
+    from hypothesis.internal.conjecture.data import HypothesisProvider
+
+    with (
+        _HYPOTHESIS,
+        TemporaryDirectory() as folder,
+        patch.object(configuration, "__hypothesis_home_directory", Path(folder)),
+        patch.object(HypothesisProvider, "_maybe_draw_constant", _no_constant, create=True),
+    ):
+        yield
+
+
+def _no_constant(*arguments: Any, **options: Any) -> None:
+    return None
 
 
 def as_domain(domain: Any) -> Domain:

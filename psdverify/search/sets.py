@@ -39,9 +39,6 @@ class Sets(Domain):
     def _sorted(self, point: Iterable[Any]) -> list[Any]:
         return sorted(point, key=self._ranks.__getitem__)
 
-    def describe(self, point: Any) -> str:
-        return f"frozenset({self._sorted(point)!r})"
-
     def draw(self, rng: Random) -> frozenset[Any]:
         return frozenset(rng.sample(self.universe, rng.choice(self.sizes)))
 

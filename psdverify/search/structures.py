@@ -13,6 +13,7 @@ from typing import Any
 from psdverify.alphabets import read_symbols
 from psdverify.kernels.trees.forest import bracket_tokens
 from psdverify.search.domain import Domain, read_sizes, total
+from psdverify.search.source import Other, spell
 
 #: A tree as the depth and label of each vertex, in pre-order.
 Outline = list[tuple[int, str]]
@@ -151,9 +152,9 @@ class Graphs(Domain):
     def key(self, point: Any) -> Hashable:
         return _parts(point)
 
-    def describe(self, point: Any) -> str:
+    def describe(self, point: Any, other: Other = repr) -> str:
         marks, edges = _parts(point)
-        labels = f", labels={list(marks)!r}" if self.labels else ""
+        labels = f", labels={spell(list(marks), other)}" if self.labels else ""
         return f"domains.graph({len(marks)}, {sorted(edges)!r}{labels})"
 
     def draw(self, rng: Random) -> Any:

@@ -120,6 +120,6 @@ def _reproduction(kernel: Any, verdict: Verdict) -> str:
     if source is None and witness is not None and len(witness.inputs) <= _MOST_PRINTED:
         if not isinstance(kernel, Kernel):
             return f"\nInputs: {list(witness.inputs)}\nCoefficients: {list(witness.coefficients)}"
-        gram = next(conventions(kernel, [])).source
+        gram = conventions(kernel, [])[0].source
         source = snippet(list(map(repr, witness.inputs)), witness.coefficients, gram, witness.value)
     return f"\n\nTo reproduce it, with your kernel as `kernel`:\n\n{source}" if source else ""
