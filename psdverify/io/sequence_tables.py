@@ -18,6 +18,10 @@ _SEQUENCE_HEADING = re.compile(
 _NAME_HEADING = re.compile(r"(# ?)?((\w+[ _.-])?(id|name)|header|accession)", re.IGNORECASE)
 _LABEL_HEADING = re.compile(r"(# ?)?(labels?|class|target|y)", re.IGNORECASE)
 _PLAIN_HEADING = re.compile(r"(# ?)?(id|label|class)", re.IGNORECASE)
+_LIKELY_HEADING = re.compile(
+    r"(antigen|epitope|fragment|kmer|ligand|motif|oligo|primer|probe|substrate|window)s?",
+    re.IGNORECASE,
+)
 _SURE_SEQUENCE = re.compile(r"[ACGTUN]{6}|[A-Z]{20}", re.IGNORECASE)
 _POSSIBLE_SEQUENCE = re.compile(rf"[A-Z]{{6}}|(?i:{_SURE_SEQUENCE.pattern})")
 MISSING = frozenset({"NA", "na", "nan", "NaN", "NAN", "NULL", "null", "Null", "None", "NONE"})
@@ -42,13 +46,11 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
     """The column with this heading or number, or else the only one that can hold sequences."""
     if not (rows := read_records(path, verbatim)):
         return Column([], None, [])
-    header: Row | None
     if isinstance(column, str):
-        header, index = _column_headed(path, rows, column)
-        body = [row for row in rows if row.line > header.line]
+        header, body, index = _under_heading(path, rows, column)
     else:
-        header, index = _locate(path, rows, column)
-        header, body = _under_header(path, rows, header, index, verbatim)
+        known, index = _locate(path, rows, column)
+        header, body = _under_header(path, rows, known, index, verbatim)
     headings = header.cells if header else []
     width = len(headings) or max(index + 1, usual_width(rows))
     captions = [row.cells for row in rows[: len(rows) - len(body)]]  # Joined files repeat them.
@@ -85,13 +87,18 @@ def read_column(path: PathLike, column: str | int | None, verbatim: bool) -> Col
     )
 
 
-def _column_headed(path: PathLike, rows: list[Row], heading: str) -> tuple[Row, int]:
-    wanted = heading.strip().casefold().lstrip("# ")
-    for row in rows[:TOP_ROWS]:
-        if found := _matching(row.cells, lambda cell: cell.casefold().lstrip("# ") == wanted):
-            return row, _only(path, row, found)
-    top = max(rows[:TOP_ROWS], key=lambda row: sum(map(bool, row.cells)))
-    raise ValueError(f"{path} has no column {heading!r}; line {top.line} is {top.cells!r:.200}")
+def _under_heading(path: PathLike, rows: list[Row], name: str) -> tuple[Row | None, list[Row], int]:
+    """The header that has this heading, the rows under it, and the index of the column."""
+    wanted = name.strip().casefold().lstrip("# ")
+
+    def places(row: Row) -> list[int]:
+        return _matching(row.cells, lambda cell: cell.casefold().lstrip("# ") == wanted)
+
+    header, body = split_header(rows, lambda row: False, places)
+    if not (header and places(header)):
+        top = max(rows[:TOP_ROWS], key=lambda row: sum(map(bool, row.cells)))
+        raise ValueError(f"{path} has no column {name!r}; line {top.line} is {top.cells!r:.200}")
+    return header, body, _only(path, header, places(header))
 
 
 def _locate(path: PathLike, rows: list[Row], column: int | None) -> tuple[Row | None, int]:
@@ -141,7 +148,9 @@ def _under_header(
     path: PathLike, rows: list[Row], known: Row | None, index: int, verbatim: bool
 ) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows from the first sequence on."""
-    sample = _sample([row for row in rows[1:] if not known or row.cells != known.cells], index)
+    sample = _sample(
+        [row for row in rows[1:][:_SAMPLED_ROWS] if not known or row.cells != known.cells], index
+    )
     width = usual_width(rows)
 
     def is_full(row: Row) -> bool:
@@ -149,7 +158,7 @@ def _under_header(
 
     def is_data(row: Row) -> bool:
         (cell,) = _cells([row], index)
-        return _could_be_sequence(cell, sample or [cell]) or (is_full(row) and not cell)
+        return _could_be_sequence(cell, sample or [cell]) or (is_full(row) and not (cell or known))
 
     header, body = split_header(rows, is_data, lambda row: row is known)
     if known and header is known:
@@ -183,7 +192,8 @@ def _stands_out(row: Row, others: list[Row], index: int) -> bool:
     (cell,) = _cells([row], index)
     if len(others) < 2 or not cell or len(cell) >= 20 or len(_BASES.findall(cell)) == len(cell):
         return False
-    if not cell.isupper() and all(map(str.isupper, _cells(others, index))):
+    among_capitals = all(map(str.isupper, _cells(others, index)))
+    if among_capitals and (not cell.isupper() or _LIKELY_HEADING.fullmatch(cell)):
         return True
     return any(
         own and not _NUMBER.fullmatch(own) and all(map(_NUMBER.fullmatch, _cells(others, i)))

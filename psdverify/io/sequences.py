@@ -27,9 +27,11 @@ _OTHER_FORMAT = re.compile(
     r"\s*(?:(?P<FASTQ>@.*\n.*\n\+)|(?P<Stockholm># STOCKHOLM)"
     r"|(?P<Clustal>CLUSTAL\b)|(?P<NEXUS>#NEXUS)|(?P<PHYLIP>\d+[ \t]+\d+[ \t]*\n))"
 )
-_SPACED_LINE = re.compile(r"\n[ \t]*(\S+[ \t]+\S.*)")
-_WORD = re.compile(r"\n[ \t]*+(?![ACGTUNacgtun]*+[ \t]*$)([A-Za-z]{3,19}+)[ \t]*$", re.MULTILINE)
-_USUAL_WIDTHS = {50, 60, 70, 80}
+_SPACED_LINE = re.compile(r"\n[ \t]*([^\s>]+[ \t]+[^\s>][^\n>]*)")
+# A short line of letters, which are not just nucleotides.
+_WORD = re.compile(r"\n(?!.{24})[ \t]*+(?![ACGTUNacgtun]*+[\s>])([A-Za-z]{3,19}+)[ \t]*(?=[\n>])")
+_SAMPLED_RECORDS = 20
+_MARGINS = {*range(10, 201, 10), 64, 72, 75, 76, 79}  # Widths at which programs wrap lines.
 # Nucleotides, however they are grouped, or GenBank's blocks of ten in one letter case.
 _GROUPED = re.compile(
     r"(?i:[ACGTUN\s-]+)|([A-Z*.-]{10}\s+)+[A-Z*.-]{0,10}\s*|([a-z*.-]{10}\s+)+[a-z*.-]{0,10}\s*"
@@ -151,10 +153,10 @@ def _parse_fasta(path: PathLike, text: str, verbatim: bool) -> Sequences:
 
 def _refuse_words(path: PathLike, bodies: list[str], headers: list[str]) -> None:
     """A remark or a subtitle under a header must not pass for part of its sequence."""
-    text = "".join(bodies)
+    text = ">".join([*bodies, ""])
     spaced = _SPACED_LINE.findall(text) if " " in text or "\t" in text else []
     words = (line for line in spaced if not _GROUPED.fullmatch(line))
-    if line := next(words, None) or (_WORD.search(text) and _stray_word(bodies)):
+    if line := next(words, None) or (_WORD.search(text) and _stray_word(text, bodies)):
         index = next(i for i, body in enumerate(bodies) if line in body)
         raise ValueError(
             f"{path}, record {index + 1} ({headers[index]!r:.60}) has the line {line!r:.40}, "
@@ -163,22 +165,27 @@ def _refuse_words(path: PathLike, bodies: list[str], headers: list[str]) -> None
         )
 
 
-def _stray_word(bodies: list[str]) -> str | None:
-    """A short line that is not a whole record or the end of one that was evenly wrapped."""
-    records = [body.split() for body in bodies]
-    counts = Counter(len(line) for lines in records for line in lines[:-1])
-    widths = _USUAL_WIDTHS | {width for width, count in counts.items() if count > 1}
-    nucleotides = are_bases([line for lines in records[:200] for line in lines if len(line) >= 20])
-    for body, lines in zip(bodies, records, strict=True):
-        for word in map(str, _WORD.findall(body)):
-            if word.istitle() or (nucleotides and not AMBIGUOUS_BASES.fullmatch(word)):
-                return word
-            if len(lines) == 1 or (AMBIGUOUS_BASES.fullmatch(word) and are_bases([word])):
-                continue
+def _stray_word(text: str, bodies: list[str]) -> str | None:
+    """A short line that is not a whole record, or the end of one that was evenly wrapped."""
+    sample = [body.split() for body in bodies[:: len(bodies) // _SAMPLED_RECORDS + 1]]
+    counts = Counter(len(line) for lines in sample for line in lines[:-1])
+    longest = max((len(line) for lines in sample for line in lines), default=0)
+    nucleotides = are_bases([lines[0] for lines in sample if lines and len(lines[0]) >= 20])
+    end = -1
+    for found in _WORD.finditer(text):
+        if found.start() > end:  # The first such line of its record.
+            start, end = text.rfind(">", 0, found.start()) + 1, text.find(">", found.start())
+            lines, is_double_spaced = text[start:end].split(), text.startswith("\n\n", start)
             width = len(lines[0])
-            is_even = {*map(len, lines[:-1])} == {width} <= widths and len(lines[-1]) <= width
-            is_set_apart = f"\n\n{word}" in body and not body.startswith("\n\n")
-            if not is_even or is_set_apart or (word.islower() and lines[-2].isupper()):
+            is_margin = counts[width] > 1 or (width >= longest and width in _MARGINS)
+            is_even = is_margin and {*map(len, lines[:-1])} == {width} and len(lines[-1]) <= width
+        word = found[1]
+        may_be_bases = AMBIGUOUS_BASES.fullmatch(word)
+        if word.istitle() or (nucleotides and not may_be_bases):
+            return word
+        if len(lines) > 1 and not (may_be_bases and are_bases([word])):
+            is_set_apart = text[found.start() - 1] == "\n" and not is_double_spaced
+            if not is_even or is_set_apart or (word.islower() and lines[0].isupper()):
                 return word
     return None
 

@@ -57,7 +57,7 @@ def split_header(
 
 def usual_width(rows: list[Row]) -> int:
     """The commonest number of cells. In a tie the lower row wins, as titles stand at the top."""
-    return Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
+    return Counter(len(cells) for _, cells in rows[::-1][:_SAMPLED_LINES]).most_common(1)[0][0]
 
 
 def read_records(path: PathLike, verbatim: bool) -> list[Row]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from psdverify.io.text import read_text, suffix_of
-from psdverify.kernels.trees.forest import bracket_tokens, is_like_newick, read_forest, tree_tag
+from psdverify.kernels.trees.forest import is_like_newick, read_forest, tree_tag
 from psdverify.proof.files import PathLike
 
 FORMATS = ("brackets", "newick")
@@ -85,8 +85,8 @@ def _bracketed_trees(path: PathLike, text: str) -> list[str]:
                 raise _malformed(path, number, fault)
             level, start, margin = 0, number, indent
         groups.setdefault(start, []).append(content)
-        tokens = bracket_tokens(content)
-        level += tokens.count("(") - tokens.count(")")
+        unescaped = content.replace("\\(", "").replace("\\)", "")
+        level += unescaped.count("(") - unescaped.count(")")
     trees, starts = [" ".join(lines) for lines in groups.values()], list(groups)
     forest = read_forest(trees, lambda index: f"{path}, line {starts[index]}: the tree")
     children = np.bincount(forest.owners[forest.depths == 2], minlength=len(trees))

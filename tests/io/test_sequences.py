@@ -75,6 +75,7 @@ def test_gzip_and_an_empty_record(saved):
         TABLE.replace("id,sequence", "protein,window"),
         TABLE.replace("s2", "id,sequence,label\ns2"),
         "Sequences,,\n,,\n" + TABLE,
+        "About,,Values\n" + TABLE,
         "Exported,2024-01-01\n" + TABLE,
         ROWS,
         "A title\n" + ROWS,
@@ -138,6 +139,7 @@ def test_verbatim_keeps_any_text(saved):
         ("AACC,GGTT\nACCC,GGGT\n", None, "--column"),
         ("seq,rc_seq\nAACC,GGTT\n", None, "columns 1 .* and 2"),
         ("epitope\n" + PEPTIDES, None, "heading or a sequence"),
+        ("EPITOPE\n" + PEPTIDES, None, "heading or a sequence"),
         ("the cat sat\nthe dog ran\n", None, "--verbatim"),
     ],
 )
