@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import compress
 from string import ascii_letters, whitespace
 
 from psdverify.io.sequence_tables import AMBIGUOUS_BASES, MISSING, are_bases, read_column
@@ -153,7 +154,9 @@ def _parse_fasta(path: PathLike, text: str, verbatim: bool) -> Sequences:
 
 def _refuse_words(path: PathLike, bodies: list[str], headers: list[str]) -> None:
     """A remark or a subtitle under a header must not pass for part of its sequence."""
-    text = ">".join([*bodies, ""])
+    # Nucleotides alone spell no words, so most records need no closer look.
+    others = ">".join(bodies).encode().translate(None, b"ACGTUNacgtun \t\n").split(b">")
+    text = ">".join([*compress(bodies, others), ""])
     spaced = _SPACED_LINE.findall(text) if " " in text or "\t" in text else []
     words = (line for line in spaced if not _GROUPED.fullmatch(line))
     if line := next(words, None) or (_WORD.search(text) and _stray_word(text, bodies)):
