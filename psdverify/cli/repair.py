@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, cast
@@ -47,17 +48,21 @@ def repair(
     if not given.shifts and given.first_negative_position() is None:
         raise ValueError("no shift weights to repair: give a weights file, or --shift 1=0.6")
     repaired = pv.repair(given, cast("Method", method.lower()), tolerance=tolerance)
-    moved = {s: (old, new) for s, old in given.shifts.items() if (new := repaired.shifts[s]) != old}
+    pairs = zip(_shift_names(given), given.shift_values(), repaired.shift_values(), strict=True)
+    moved = {name: (old, new) for name, old, new in pairs if old != new}
     distance = norm([new - old for old, new in moved.values()])
     facts = {
         "status": "psd",
         "changed": repaired != given,
         "distance": float(distance) if distance < 1e300 else show_number(distance, 17),
-        "shifts": {str(s): write_number(weight) for s, weight in repaired.shifts.items()},
+        "shifts": {
+            str(s): list(map(write_number, w)) if isinstance(w, tuple) else write_number(w)
+            for s, w in repaired.shifts.items()
+        },
     }
     lines = ["Repaired, and proved PSD" if repaired != given else "Already PSD: nothing changed"]
     if moved:
-        lines += [f"Shift {s}: {_change(*pair)}" for s, pair in moved.items()]
+        lines += _listed(moved, _LISTED_POSITIONS if given.by_position else len(moved))
         lines.append(f"Distance: {show_number(distance)}")
         if any(new == 0 for _, new in moved.values()) and 0 in (given.positions or ()):
             lines.append("A drop to position weight 0 allows no shift: try --method positions")
@@ -71,6 +76,21 @@ def repair(
     return 0
 
 
+def _shift_names(weights: Weights) -> Iterator[str]:
+    for shift, weight in weights.shifts.items():
+        if isinstance(weight, tuple):
+            yield from (f"Shift {shift} at position {i + 1}" for i in range(len(weight)))
+        else:
+            yield f"Shift {shift}"
+
+
+def _listed(changes: dict[str, tuple[Fraction, Fraction]], most: int) -> list[str]:
+    lines = [f"{name}: {_change(*changes[name])}" for name in list(changes)[:most]]
+    if len(changes) > most:
+        lines.append(f"... and {len(changes) - most} more, which --output writes")
+    return lines
+
+
 def _change(old: Fraction, new: Fraction) -> str:
     # Every digit, because a rounded copy of weights on the boundary need not be PSD.
     text = show_number(new, 17)
@@ -79,8 +99,6 @@ def _change(old: Fraction, new: Fraction) -> str:
 
 def _raised_positions(given: Weights, repaired: Weights) -> list[str]:
     pairs = enumerate(zip(given.positions or (), repaired.positions or (), strict=True), 1)
-    raised = {position: (old, new) for position, (old, new) in pairs if old != new}
-    lines = [f"Position {i}: {_change(*raised[i])}" for i in list(raised)[:_LISTED_POSITIONS]]
-    if len(raised) > _LISTED_POSITIONS:
-        lines.append(f"... and {len(raised) - _LISTED_POSITIONS} more, which --output writes")
+    raised = {f"Position {i}": (old, new) for i, (old, new) in pairs if old != new}
+    lines = _listed(raised, _LISTED_POSITIONS)
     return [*lines, f"Total added: {show_number(sum(new - old for old, new in raised.values()))}"]
