@@ -1,7 +1,7 @@
 """Keeps Numba's machine code on disk, under a name that covers all that it was made from.
 
 Numba's own cache looks only at a function's own file, so it misses a change to a helper that was
-inlined from another. It also numbers its files through a shared index, and two processes that
+inlined from another. It also data its files through a shared index, and two processes that
 compile at once can leave an entry pointing at the other's code. Here there is no index: each file
 is named by a hash, and appears whole or not at all.
 """
@@ -32,22 +32,22 @@ _CONSTANTS = (int, float, complex, str, bytes, type(None), Enum, np.generic, np.
 
 def cached_njit(function: Any, options: dict[str, Any]) -> Any:
     """``njit`` with these options, cached where the install or the home directory is writable."""
-    # This module and its caller put no code into a compiled function.
-    seen = {__name__, "psdverify.runtime"}
-    package = function.__module__.partition(".")[0]
-    sources = _digest(*_facts(function, package, seen))
+    seen = {__name__, "psdverify.runtime"}  # These put no code into a compiled function.
+    sources = _digest(*_facts(function, seen))
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     settings = {name: sorted(v) if isinstance(v, set) else v for name, v in options.items()}
-    variant = _digest(settings, *_facts(cells, package, seen))
+    data = [cell for cell in cells if not callable(cell)]
+    variant = _digest(function.__qualname__, settings, data, *_facts(cells, seen))
     # Machine code is linked by name, so two closures of one function must not share theirs.
     function.__qualname__ += f"_{variant}"
     dispatcher = numba.njit(**options)(function)
-    with suppress(RuntimeError):  # There is nowhere to write.
-        dispatcher._cache = _Cache(function, sources)
+    if function.__module__ in seen:  # Its source was found.
+        with suppress(RuntimeError):  # There is nowhere to write.
+            dispatcher._cache = _Cache(function, sources, variant)
     return dispatcher
 
 
-def _facts(value: Any, package: str, seen: set[str]) -> Iterator[object]:
+def _facts(value: Any, seen: set[str]) -> Iterator[object]:
     """All about ``value`` that compiled code can depend on: constants, fields and source."""
     if isinstance(value, _CONSTANTS):
         yield value
@@ -56,23 +56,30 @@ def _facts(value: Any, package: str, seen: set[str]) -> Iterator[object]:
     elif isinstance(value, tuple | list):
         yield len(value)
         for item in value:
-            yield from _facts(item, package, seen)
+            yield from _facts(item, seen)
     elif isinstance(value, type):
         yield value.__name__, getattr(value, "_fields", None)
     elif isinstance(value, numba.types.Type):
         yield value.name
     elif isinstance(value, ModuleType):
-        name = value.__name__
-        yield name
-        if name.partition(".")[0] in (package, "psdverify") and name not in seen:
-            seen.add(name)
+        yield value.__name__
+        if value.__name__ not in seen and _is_our_source(value):
+            seen.add(value.__name__)
             yield _source_digest(value)
             for key, item in list(vars(value).items()):
                 if not key.startswith("__"):
-                    yield from _facts(item, package, seen)
+                    yield from _facts(item, seen)
     elif callable(value):  # A function, a compiled function or an intrinsic.
         yield getattr(value, "__qualname__", None)
-        yield from _facts(inspect.getmodule(value), package, seen)
+        yield from _facts(inspect.getmodule(value), seen)
+
+
+def _is_our_source(module: ModuleType) -> bool:
+    """Other libraries are left to their version numbers."""
+    package, file = module.__name__.partition(".")[0], getattr(module, "__file__", None)
+    if file is None or package in sys.stdlib_module_names:
+        return False
+    return package == "psdverify" or "-packages" not in file  # site-packages or dist-packages.
 
 
 @cache
@@ -82,22 +89,21 @@ def _source_digest(module: ModuleType) -> str:
 
 
 def _digest(*facts: object) -> str:
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """One file for each list of argument types and each processor."""
 
-    def __init__(self, function: Any, sources: str) -> None:
+    def __init__(self, function: Any, sources: str, variant: str) -> None:
         super().__init__(function)
-        module, line = function.__module__.rpartition(".")[2], function.__code__.co_firstlineno
-        self._stem = f"{module}.{function.__name__}-{line}"
-        self._variant, self._sources = function.__qualname__.rpartition("_")[2], sources
+        self._stem = f"{function.__module__.rpartition('.')[2]}.{function.__name__}-{variant}"
+        self._sources = sources
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
         compiler = versions, codegen.magic_tuple(), config.BOUNDSCHECK, config.OPT
-        key = _digest(self._variant, signature, compiler)
+        key = _digest(signature, compiler)
         return Path(self.cache_path, f"{self._stem}-{self._sources}-{key}.nbc")
 
     def _load_overload(self, signature: Any, context: Any) -> Any:

@@ -18,19 +18,23 @@ def helper(x):
 """
 LOOPS = """
 from psdverify.runtime import compiled
-from toy.helper import helper
+import helper
 from toy.settings import SCALE
 
 def adding(width):
     @compiled()
     def add(x):
-        return SCALE * helper(x) + width
+        return SCALE * helper.helper(x) + width
     return add
+
+made_on_import = {1: adding(1)}
+second = made_on_import[2] = adding(2)
+made_on_import[5] = adding(5)
 """
 CALLS = """
-from toy.loops import adding
+from toy.loops import made_on_import
 for width, x in {}:
-    add = adding(width)
+    add = made_on_import[width]
     print(add(x), "cached" if add.stats.cache_hits else "compiled")
 """
 # Both processes have found the cache empty before either writes to it.
@@ -50,7 +54,7 @@ _Cache._save_overload = save_together
 @pytest.fixture
 def toy(tmp_path):
     (folder := tmp_path / "toy").mkdir()
-    files = {"__init__": "", "helper": HELPER.format(0), "loops": LOOPS, "settings": "SCALE = 1"}
+    files = {"__init__": "", "../helper": HELPER.format(0), "loops": LOOPS, "settings": "SCALE = 1"}
     for name, text in files.items():
         (folder / f"{name}.py").write_text(text)
     return folder
@@ -72,7 +76,7 @@ def test_compiled_code_follows_what_it_was_made_from(toy):
     assert run(toy, [(1, 8)]) == ["9 compiled"]
     (toy / "settings.py").write_text("SCALE = 1\nUNRELATED = 2")
     assert run(toy, [(1, 8)]) == ["9 cached"]
-    (toy / "helper.py").write_text(HELPER.format(400))
+    (toy.parent / "helper.py").write_text(HELPER.format(400))
     assert run(toy, [(1, 8)]) == ["409 compiled"]
     (toy / "settings.py").write_text("SCALE = 2")
     assert run(toy, [(1, 8)]) == ["817 compiled"]
