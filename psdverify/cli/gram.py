@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -25,11 +24,13 @@ from psdverify.cli.weight_options import (
     WeightsOption,
     weights_from_options,
 )
-from psdverify.dispatch import verify
+from psdverify.kernels.errors import KernelError, Record, Setting
+from psdverify.kernels.guard import Standing
 from psdverify.proof.files import require_distinct
 
 _QUIET_SECONDS = 1.0
 _INTERRUPTED = 130
+_STATUS = {Standing.PROVED: "psd", Standing.OPEN: "undecided", Standing.WAIVED: "unchecked"}
 
 
 @dataclass(frozen=True)
@@ -96,23 +97,23 @@ def gram(
         raise ValueError(f"labels are for LIBSVM output, and {output} is {format}")
     if labels and header_labels:
         raise ValueError("give either --labels or --header-labels, not both")
-    for source in (file, against, weights, labels, options.table):
+    for source in (file, against, weights, labels, options.given.get("table")):
         require_distinct(source, output)
-    if KERNELS[options.name][1] == "graphs":
+    if options.compares == "graphs":
         for source in filter(None, (file, against)):
             _spare_graph_files(source, output)
     reading = column, verbatim, header_labels, unordered
     rows = _read(file, options.name, *reading)
     columns = rows if against is None else _read(against, options.name, *reading)
     is_profile = (positions or "").partition(":")[0].lower() in profiles.POSITION_PROFILES
-    if is_profile and length is None and KERNELS[options.name][1] == "strings":
+    if is_profile and length is None and options.compares == "strings":
         length = max(map(len, rows.inputs + columns.inputs))
     stated = weights_from_options(weights, length, positions, shifts)
     kernel = build_kernel(options, stated, allow_indefinite)
     if stated.length and not hasattr(kernel, "positions"):
         raise ValueError(f"--kernel {options.name} has no use for --length or --positions here")
     numbers, classes = _numeric_labels(rows, columns, labels) if format == "libsvm" else (None, {})
-    with _resumable(), _errors_with_headers(rows, columns), _progress_bar() as progress:
+    with _resumable(), _restating_errors(rows, columns, options), _progress_bar() as progress:
         result = scale.stream_gram(
             kernel.normalized() if normalize else kernel,
             rows.inputs,
@@ -135,8 +136,8 @@ def gram(
         text += f" Labels: {', '.join(f'{name} is {n}' for name, n in classes.items())}."
     elif format == "libsvm" and numbers is None:
         text += " Every label is 0: give them with --labels or --header-labels."
-    if stated.active_shifts or options.shift_weight or options.table:
-        facts["verdict"] = _status(kernel, rows.inputs + columns.inputs, options.name)
+    if stated.active_shifts or options.given.keys() & {"shift_weight", "table"}:
+        facts["verdict"] = _STATUS[kernel._standing(rows.inputs + columns.inputs)]
         if facts["verdict"] != "psd":
             text += " The kernel is not proved PSD: test this matrix with psdverify check."
     emit(as_json, facts, text)
@@ -150,20 +151,6 @@ def _spare_graph_files(source: Path, output: Path) -> None:
             require_distinct(sibling, output)
 
 
-def _status(kernel: Any, inputs: list[Any], name: str) -> str:
-    """The verdict for these inputs. A call refuses only what is refuted, not what is open."""
-    if getattr(kernel, "allow_indefinite", False):
-        return "unchecked"
-    if KERNELS[name][1] == "trees":
-        _, places = kernel._placed(inputs, kernel._weights())
-        return verify(kernel, length=int(places.max())).status
-    from psdverify.kernels.strings.letters import encode
-
-    strings = encode(inputs)
-    length = None if getattr(kernel, "positions", None) is not None else strings.longest or None
-    return verify(kernel, length=length, alphabet=strings.alphabet or None).status
-
-
 def _read(
     path: Path,
     kernel: str,
@@ -172,7 +159,7 @@ def _read(
     header_labels: bool,
     unordered: bool,
 ) -> _Records:
-    if (kind := KERNELS[kernel][1]) != "trees" and unordered:
+    if (kind := KERNELS[kernel].compares) != "trees" and unordered:
         raise ValueError(f"--unordered is for trees, and {kernel} compares {kind}")
     if kind == "strings":
         which = int(column) if column and column.isdecimal() else column
@@ -218,23 +205,18 @@ def _resumable() -> Iterator[None]:
 
 
 @contextmanager
-def _errors_with_headers(rows: _Records, columns: _Records) -> Iterator[None]:
+def _restating_errors(rows: _Records, columns: _Records, options: KernelOptions) -> Iterator[None]:
     """Restates a kernel's errors in terms of the files and the options."""
-    from psdverify.scale.job import RECORD
 
-    def in_file(found: re.Match[str]) -> str:
-        records, index = rows if found[1] == "X" else columns, int(found[2])
-        number, name = f"record {index + 1}", records.names[index]
+    def in_file(record: Record) -> str:
+        records = rows if record.argument == "X" else columns
+        number, name = f"record {record.place + 1}", records.names[record.place]
         return f"{number} of {records.path}" + ("" if name == number else f" ({name!r:.60})")
 
     try:
         yield
-    except ValueError as error:
-        text = str(error).replace('align="left"', "--align left")
-        text = text.replace("allow_indefinite=True", "--allow-indefinite")
-        text = text.replace("weight=None", "--edge-weight none")
-        text = re.sub(r"\bweight=", "--edge-weight ", text)
-        raise ValueError(RECORD.sub(in_file, text)) from None
+    except KernelError as error:
+        raise error.restate(Record, in_file).restate(Setting, options.spell) from None
 
 
 @contextmanager

@@ -2,68 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import MISSING, dataclass, fields
-from functools import wraps
-from inspect import Parameter, Signature, get_annotations, signature
+import re
+import shlex
+from collections import defaultdict
+from dataclasses import MISSING, make_dataclass
 from io import StringIO
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 import typer
 
 from psdverify import kernels
+from psdverify.cli.option_groups import takes
 from psdverify.io.text import read_text
+from psdverify.kernels.errors import Setting
+from psdverify.kernels.parameterized import declarations
 from psdverify.theory.weights import Weights
 
-if TYPE_CHECKING:
-    from psdverify.kernels.base import Kernel
-
-#: For each name, the class and what it compares.
-KERNELS = {
-    "weighted-degree": ("WeightedDegree", "strings"),
-    "shifted": ("Shifted", "strings"),
-    "spectrum": ("Spectrum", "strings"),
-    "subsequence": ("Subsequence", "strings"),
-    "shifted-subsequence": ("ShiftedSubsequence", "strings"),
-    "locality-improved": ("LocalityImproved", "strings"),
-    "codon-improved": ("CodonImproved", "strings"),
-    "subset-tree": ("SubsetTree", "trees"),
-    "shifted-subtree": ("ShiftedSubtree", "trees"),
-    "random-walk": ("RandomWalk", "graphs"),
+#: The exported kernels that say what they compare, by their names on the command line.
+KERNELS: dict[str, type[kernels.Kernel]] = {
+    re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower(): getattr(kernels, name)
+    for name in kernels.__all__
+    if getattr(getattr(kernels, name), "compares", None)
 }
-# Parameters whose option has another name.
-_OPTION_OF = {"k": "degree", "base": "table", "label": "node_label", "weight": "edge_weight"}
+_OTHER_SPELLINGS = {"degree": ["--k", "-k"]}
 
 
-def _option(help: str, *names: str) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Kernel", show_default=False)
+def _parameters(kernel: type) -> dict[str, str]:
+    """The name of the parameter behind each of a kernel's own options."""
+    declared = declarations(kernel).items()
+    return {one.option.name or name: name for name, one in declared if one.option}
 
 
-@dataclass(frozen=True)
+def _annotation(help: str, kind: type = str, *names: str) -> Any:
+    option = typer.Option(*names, help=help, rich_help_panel="Kernel", show_default=False)
+    return Annotated[kind | None, option]
+
+
+def _fields() -> list[tuple[str, Any, None]]:
+    """Each option once, with what it means to each kernel that has it."""
+    meanings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    switches = set()
+    for kernel_name, kernel in KERNELS.items():
+        for option, name in _parameters(kernel).items():
+            declaration = declarations(kernel)[name]
+            assert declaration.option
+            meanings[option][declaration.option.help].append(kernel_name)
+            if declaration.kind.parse is bool:
+                switches.add(option)
+    fields = [("kernel", _annotation(f"One of {', '.join(KERNELS)}."), None)]
+    for option, users in meanings.items():
+        help = " ".join(f"{text} For {', '.join(names)}." for text, names in users.items())
+        names = _flags([option]), *_OTHER_SPELLINGS.get(option, ())
+        fields.append(
+            (option, _annotation(help, bool if option in switches else str, *names), None)
+        )
+    return fields
+
+
+def _flags(options: list[str]) -> str:
+    return ", ".join("--shift" if o == "shifts" else "--" + o.replace("_", "-") for o in options)
+
+
 class KernelOptions:
-    """What was typed. A command gets it through ``takes_kernel_options``."""
+    """What was typed, as one attribute for each option. See ``takes_kernel_options``."""
 
-    kernel: Annotated[str | None, _option(f"One of {', '.join(KERNELS)}.")] = None
-    degree: Annotated[
-        int | None, _option("The degree, or word length k.", "--degree", "--k", "-k")
-    ] = None
-    betas: Annotated[str | None, _option("A weight for each word length, as 1,1/2,1/4.")] = None
-    decay: Annotated[str | None, _option("The decay of gaps, subtrees or walks.")] = None
-    table: Annotated[str | None, _option("A substitution table: BLOSUM62, or a file.")] = None
-    window: Annotated[str | None, _option("Window weights from the centre out: 4,3,2,1.")] = None
-    d1: Annotated[int | None, _option("The power of each window.")] = None
-    d2: Annotated[int | None, _option("The power of the sum over windows.")] = None
-    shift_weight: Annotated[str | None, _option("The weight of matches a codon apart.")] = None
-    confined: Annotated[bool, _option("Keep codon shifts inside the window.", "--confined")] = False
-    align: Annotated[str | None, _option("left: allow strings of unequal lengths.")] = None
-    by: Annotated[str | None, _option("A subtree's position: depth or preorder.")] = None
-    match: Annotated[str | None, _option("What tree nodes share: production or label.")] = None
-    series: Annotated[str | None, _option("Walk weights: geometric or exponential.")] = None
-    steps: Annotated[int | None, _option("The longest walk.")] = None
-    node_label: Annotated[str | None, _option("The node attribute that must match.")] = None
-    edge_label: Annotated[str | None, _option("The edge attribute that must match.")] = None
-    edge_weight: Annotated[str | None, _option("The edge attribute to weigh by, or none.")] = None
+    kernel: str | None
 
     @property
     def name(self) -> str:
@@ -75,68 +79,64 @@ class KernelOptions:
         raise ValueError(f"--kernel {wrong}: choose from {', '.join(KERNELS)}")
 
     @property
+    def compares(self) -> str | None:
+        """What the kernel takes: strings, trees or graphs."""
+        return KERNELS[self.name].compares
+
+    @property
     def given(self) -> dict[str, Any]:
         """The options that were typed; empty if no kernel is meant."""
         return {name: v for name, v in vars(self).items() if v is not None and v is not False}
 
+    def spell(self, setting: Setting) -> str:
+        """The option that gives the kernel this setting, for the advice in an error."""
+        options = {name: option for option, name in _parameters(KERNELS[self.name]).items()}
+        flag = _flags([options.get(setting.name, setting.name)])
+        if setting.value is True:
+            return flag
+        return f"{flag} {'none' if setting.value is None else shlex.quote(str(setting.value))}"
 
-def takes_kernel_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Gives a command every kernel option, gathered in its keyword parameter ``options``."""
-    own = signature(command, eval_str=True).parameters
-    shared = signature(KernelOptions).parameters
-    hints = get_annotations(KernelOptions, eval_str=True)
-    parameters = [p for name, p in own.items() if name != "options"]
-    parameters += [
-        shared[name].replace(kind=Parameter.KEYWORD_ONLY, annotation=hint)
-        for name, hint in hints.items()
-    ]
 
-    @wraps(command)
-    def run(**arguments: Any) -> int:
-        options = KernelOptions(**{name: arguments.pop(name) for name in hints})
-        return command(**arguments, options=options)
-
-    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+#: Gives a command every kernel option, gathered in its keyword parameter ``options``.
+takes_kernel_options = takes(make_dataclass("Typed", _fields(), bases=(KernelOptions,)), "options")
 
 
 def build_kernel(
     options: KernelOptions, weights: Weights, allow_indefinite: bool = False
-) -> Kernel:
+) -> kernels.Kernel:
     """The kernel that the options and the weights state. It must have a use for each of them."""
-    name = options.name
-    kind = getattr(kernels, KERNELS[name][0])
-    known = {_OPTION_OF.get(field.name, field.name): field for field in fields(kind) if field.init}
-    given = {key: _parse(key, v) for key, v in options.given.items() if key != "kernel"}
-    if weights.shifts:
-        given["shifts"] = weights.shifts
+    kernel, declared = KERNELS[options.name], declarations(KERNELS[options.name])
+    offered = _parameters(kernel) | {n: n for n in ("positions", "shifts") if n in declared}
+    typed = {option: text for option, text in options.given.items() if option != "kernel"}
+    given: dict[str, Any] = {"shifts": weights.shifts} if weights.shifts else {}
     # Flat positions may only state a length, which every kernel can be checked at.
     if weights.length and (
-        "positions" in known or np.any(np.not_equal(weights.stored_positions, 1))
+        "positions" in declared or np.any(np.not_equal(weights.stored_positions, 1))
     ):
         given["positions"] = weights.stored_positions
     if allow_indefinite:
         given["allow_indefinite"] = True
-    if unused := [key for key in given if key not in known]:
-        offered = [key for key in known if key in (*vars(options), "positions", "shifts")]
+    if unused := [o for o in typed if o not in offered] + [o for o in given if o not in declared]:
         raise ValueError(
-            f"--kernel {name} has no use for {_flags(unused)}: it takes {_flags(offered)}"
+            f"--kernel {options.name} has no use for {_flags(unused)}: "
+            f"it takes {_flags(list(offered)) or 'no options'}"
         )
-    if missing := [key for key, f in known.items() if f.default is MISSING and key not in given]:
-        raise ValueError(f"--kernel {name} needs {_flags(missing)}")
-    kernel: Kernel = kind(**{known[key].name: value for key, value in given.items()})
-    return kernel
+    for option, text in typed.items():
+        given[offered[option]] = _parse(option, text, declared[offered[option]].kind.parse)
+    required = (o for o, name in offered.items() if declared[name].default is MISSING)
+    if missing := [option for option in required if offered[option] not in given]:
+        raise ValueError(f"--kernel {options.name} needs {_flags(missing)}")
+    return kernel(**given)
 
 
-def _parse(option: str, value: Any) -> Any:
-    if option in ("betas", "window"):
-        return value.strip("[] ").split("," if "," in value else None)
-    if option == "edge_weight" and value.lower() == "none":
-        return None
-    if option == "table":
-        return _substitution_table(value)
-    return value.lower() if option in ("align", "by", "match", "series") else value
+def _parse(option: str, text: Any, parse: Any) -> Any:
+    if option == "table":  # A file, which kernels do not read.
+        return _substitution_table(text)
+    try:
+        return parse(text)
+    except ValueError:
+        expected = "a whole number" if parse is int else "of the right form"
+        raise ValueError(f"{_flags([option])} {text!r:.40} is not {expected}") from None
 
 
 def _substitution_table(name: str) -> Any:
@@ -157,7 +157,3 @@ def _substitution_table(name: str) -> Any:
 
 def _letters(name: str) -> str:
     return "".join(filter(str.isalpha, name.lower()))
-
-
-def _flags(options: list[str]) -> str:
-    return ", ".join("--shift" if o == "shifts" else "--" + o.replace("_", "-") for o in options)

@@ -1,10 +1,10 @@
-from .algebra import Mapped, Normalized, Power, Product, Scaled, Sum
-from .base import Kernel
+from .base import Constant, Kernel, Mapped, Normalized, Power, Product, Scaled, Sum
 from .graphs.diffusion import Diffusion
 from .graphs.random_walk import RandomWalk
 from .models.fisher import Fisher
-from .parts.convolution import Convolution, Matching
+from .parts.convolution import Convolution
 from .parts.lift import Lift
+from .parts.matching import Matching
 from .sample.criteria import is_complete, is_correct
 from .strings.position_scores import BigramScores
 from .strings.shifted import Shifted
@@ -20,6 +20,7 @@ from .trees.subset_tree import SubsetTree
 __all__ = [
     "BigramScores",
     "CodonImproved",
+    "Constant",
     "Convolution",
     "Diffusion",
     "Fisher",

@@ -1,138 +1,298 @@
-"""What every kernel shares: Gram matrices, scikit-learn's parameters, and the algebra."""
+"""``Kernel``, and the ways to build one kernel from others. Each keeps a PSD kernel PSD."""
 
 from __future__ import annotations
 
-import reprlib
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
-from types import ModuleType
-from typing import Any, Self, cast
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
 
-from psdverify.kernels.driver import Blocks, Floats, diagonal, gram
-from psdverify.kernels.inputs import as_inputs
-from psdverify.kernels.parameters import nonnegative, read_order
-from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
+import numpy as np
 
-__all__ = ["Kernel", "as_inputs"]
+from psdverify.kernels.computation import ANY_LENGTH, Computation
+from psdverify.kernels.cosines import Cosines, exact_cosine, refuse_negative
+from psdverify.kernels.driver import Blocks
+from psdverify.kernels.errors import NotPSDError
+from psdverify.kernels.guard import Standing
+from psdverify.kernels.inputs import Inputs, read_once, record_name
+from psdverify.kernels.parameters import (
+    Count,
+    Function,
+    Kind,
+    NonNegative,
+    Scale,
+    as_floats,
+    nonnegative,
+    read_order,
+)
+from psdverify.kernels.pointwise import Combination, Level, Pointwise, integer_power
+from psdverify.numbers import is_symbolic
+from psdverify.theory.formula import Alphabet, Formula
+
+MAX_DEPTH = 100
+_LONGEST_CHAIN = 32
 
 
-@dataclass(eq=False, repr=False)
-class Kernel(ABC):
-    """A kernel. Subclasses are dataclasses whose fields are the parameters, stored as given.
-
-    ``set_params`` bypasses ``__init__``, so parameters are read and checked on each use.
-    """
+class Kernel(Computation):
+    """A kernel. A subclass is a dataclass of its parameters, with a method ``pair(x, y)``."""
 
     __array_ufunc__ = None  # Makes a NumPy number leave ``c * k`` to ``__rmul__``.
 
-    def __init_subclass__(cls) -> None:
-        # ``dataclass`` keeps a class's own repr, and would otherwise print every weight.
-        if "__repr__" not in vars(cls):
-            cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
-        # A user's subclass that computes in its own way must not inherit its parent's proof.
-        computes = vars(cls).keys() & {"__call__", "diag", "pair", "_prepare"}
-        is_foreign = cls.__module__.partition(".")[0] != "psdverify"
-        if is_foreign and computes and "_formula" not in vars(cls):
-            cls._formula = Kernel._formula  # type: ignore[method-assign]
-
-    @abstractmethod
-    def _prepare(self, inputs: list[Any]) -> Blocks:
-        """Check the parameters and the inputs, and encode the inputs together."""
-
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        """The exact description that ``verify`` decides."""
-        return UNKNOWN
-
-    def __call__(self, X: Iterable[Any], Y: Iterable[Any] | None = None) -> Floats:
-        """The Gram matrix of X, or the block of X by Y."""
-        rows = as_inputs(X, "X")
-        columns = None if Y is None or Y is X else as_inputs(Y, "Y")
-        return gram(self._prepare, rows, columns)
-
-    def diag(self, X: Iterable[Any]) -> Floats:
-        """k(x, x) for each x."""
-        return diagonal(self._prepare, as_inputs(X, "X"))
-
-    def pair(self, x: Any, y: Any) -> Any:
-        """One value."""
-        return float(self([x], [y])[0, 0])
-
     def normalized(self) -> Kernel:
         """k(x, y) / √(k(x, x) k(y, y)), and 0 where a diagonal value is 0."""
-        return cast(Kernel, _algebra().Normalized(self))
+        return Normalized(self)
 
     def on(self, function: Callable[[Any], Any]) -> Kernel:
         """k(f(x), f(y)): this kernel after a map of the inputs."""
-        return cast(Kernel, _algebra().Mapped(self, function))
+        return Mapped(self, function)
 
     def __add__(self, other: Any) -> Kernel:
         if isinstance(other, Kernel):
-            return cast(Kernel, _algebra().Sum(self, other))
-        # ``sum`` starts from 0.
-        return self if isinstance(other, int | float) and other == 0 else NotImplemented
+            return Sum(self, other)
+        is_zero = nonnegative(other, "a constant that is added to a kernel") == 0
+        return self if is_zero else Sum(self, Constant(other))  # ``sum`` starts from 0.
 
     def __mul__(self, other: Any) -> Kernel:
         if isinstance(other, Kernel):
-            return cast(Kernel, _algebra().Product(self, other))
+            return Product(self, other)
         nonnegative(other, "factor")
-        return cast(Kernel, _algebra().Scaled(self, other))
+        return Scaled(self, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __pow__(self, exponent: int) -> Kernel:
         read_order(exponent, "exponent")
-        return cast(Kernel, _algebra().Power(self, exponent))
-
-    def __repr__(self) -> str:
-        shown = [
-            f"{field.name}={_SHORT.repr(value)}"
-            for field in fields(self)
-            if field.init and not _is_default(value := getattr(self, field.name), field.default)
-        ]
-        return f"{type(self).__name__}({', '.join(shown)})"
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters, with those of inner kernels as ``inner__name``."""
-        own = {field.name: getattr(self, field.name) for field in fields(self) if field.init}
-        inner = {
-            f"{name}__{key}": value
-            for name, part in own.items()
-            if deep and isinstance(part, Kernel)
-            for key, value in part.get_params().items()
-        }
-        return own | inner
-
-    def set_params(self, **params: Any) -> Self:
-        """Change parameters in place, outer ones first."""
-        for key in sorted(params, key=lambda key: key.count("__")):
-            if key not in (known := self.get_params()):
-                raise ValueError(f"{type(self).__name__} has no {key!r}; it has {', '.join(known)}")
-            owner, _, name = key.rpartition("__")
-            setattr(known[owner] if owner else self, name, params[key])
-        return self
+        return Power(self, exponent)
 
 
-def _algebra() -> ModuleType:
-    from psdverify.kernels import algebra  # Its classes derive from Kernel.
-
-    return algebra
-
-
-def _is_default(value: Any, default: Any) -> bool:
-    return type(value) is type(default) and bool(value == default)
+def _read_part(part: Any, name: str) -> Kernel:
+    if not isinstance(part, Kernel):
+        raise TypeError(f"{name} must be a psdverify kernel, not {part!r:.40}")
+    return part._checked()
 
 
-class _ShortRepr(reprlib.Repr):
-    def repr_instance(self, x: Any, level: int) -> str:
-        if isinstance(x, Kernel):
-            return repr(x)
-        if getattr(x, "ndim", 0) > 1:
-            return f"<{' by '.join(map(str, x.shape))} table>"
-        if hasattr(x, "tolist"):
-            return self.repr1(x.tolist(), level)
-        return getattr(x, "__name__", None) or super().repr_instance(x, level)
+Part = Annotated[Kernel, Kind(_read_part)]
 
 
-_SHORT = _ShortRepr()
+@dataclass(eq=False)
+class Constant(Kernel):
+    """The same ``value`` ≥ 0 on every pair. ``kernel + 1`` adds one."""
+
+    value: Annotated[NonNegative, Scale] = 1
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """The value."""
+        return self.value
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("Scaled", {"factor": self.value}, parts=(Formula("Matching"),))
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        return Level(*as_floats([self.value], "value"))
+
+
+class _Composed(Kernel):
+    """A kernel that is built from others, and takes its standing from theirs."""
+
+    def __post_init__(self) -> None:
+        self._depth = 1 + max(getattr(part, "_depth", 0) for part in self._parts)
+        if self._depth > MAX_DEPTH:
+            raise ValueError(
+                f"kernels are nested more than {MAX_DEPTH} deep, which is the limit: "
+                "multiply the factors out, and write one sum"
+            )
+
+    @property
+    def _parts(self) -> tuple[Kernel, ...]:
+        raise NotImplementedError
+
+    def _terms(self, length: int | None, alphabet: Alphabet | None) -> tuple[Formula, ...]:
+        return tuple(part.term(length, alphabet) for part in self._parts)
+
+    def _lengths(self) -> range:
+        ranges = [part.accepted_lengths() for part in self._parts]
+        return range(max(one.start for one in ranges), min(one.stop for one in ranges))
+
+    def _judge(self, inputs: list[Any]) -> Standing:
+        def standing(part: Kernel) -> Standing:
+            try:
+                return part._judge(inputs)
+            except NotPSDError:  # That refutes only the part: the whole may be PSD.
+                return Standing.OPEN
+
+        return max(map(standing, self._parts))
+
+
+@dataclass(eq=False)
+class _Binary(_Composed):
+    left: Part
+    right: Part
+
+    _operation: ClassVar[Any]  # In place on arrays, and plain on numbers.
+    _combined: ClassVar[type[Pointwise]]
+
+    def __post_init__(self) -> None:
+        # Everything that visits a kernel recurses, so a long chain a + b + ... is regrouped.
+        chains = [part._chain for part in self._parts if type(part) is type(self)]  # type: ignore[attr-defined]
+        self._chain: int = 1 + max(chains, default=0)
+        if self._chain > _LONGEST_CHAIN:
+            vars(self).update(vars(self._balanced(self._operands())))
+        super().__post_init__()
+
+    @property
+    def _parts(self) -> tuple[Kernel, ...]:
+        return self.left, self.right
+
+    def _operands(self) -> list[Kernel]:
+        lists = (p._operands() if type(p) is type(self) else [p] for p in self._parts)  # type: ignore[attr-defined]
+        return [operand for operands in lists for operand in operands]
+
+    @classmethod
+    def _balanced(cls, operands: list[Kernel]) -> Kernel | Self:
+        if not (half := len(operands) // 2):
+            return operands[0]
+        return cls(cls._balanced(operands[:half]), cls._balanced(operands[half:]))
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value, exact if both parts are."""
+        return _finite(lambda: self._operation(self.left.pair(x, y), self.right.pair(x, y)))
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        return self._combined(self._operation, *(part._blocks(inputs) for part in self._parts))
+
+
+class Sum(_Binary):
+    """``left + right``."""
+
+    _operation, _combined = operator.iadd, Combination
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("Sum", parts=self._terms(length, alphabet))
+
+
+class Product(_Binary):
+    """``left * right``, value by value."""
+
+    _operation, _combined = operator.imul, Pointwise
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("Product", parts=self._terms(length, alphabet))
+
+
+@dataclass(eq=False)
+class _Wrapper(_Composed):
+    kernel: Part
+
+    @property
+    def _parts(self) -> tuple[Kernel, ...]:
+        return (self.kernel,)
+
+
+@dataclass(eq=False)
+class Scaled(_Wrapper):
+    """``factor * kernel``, for a factor that is not negative."""
+
+    factor: Annotated[NonNegative, Scale]
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value, exact if the factor and the kernel are."""
+        return _finite(lambda: self.factor * self.kernel.pair(x, y))
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("Scaled", {"factor": self.factor}, parts=self._terms(length, alphabet))
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        (factor,) = as_floats([self.factor], "factor")
+        return Combination(lambda a: np.multiply(a, factor, out=a), self.kernel._blocks(inputs))
+
+    def _judge(self, inputs: list[Any]) -> Standing:
+        return Standing.PROVED if self.factor == 0 else self.kernel._judge(inputs)
+
+
+@dataclass(eq=False)
+class Power(_Wrapper):
+    """``kernel ** exponent``, value by value, for a positive integer exponent."""
+
+    exponent: Annotated[Count, Scale]
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value, exact if the kernel is."""
+        return _finite(lambda: self.kernel.pair(x, y) ** self.exponent)
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("Power", {"exponent": self.exponent}, parts=self._terms(length, alphabet))
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        return Pointwise(lambda a: integer_power(a, self.exponent), self.kernel._blocks(inputs))
+
+
+@dataclass(eq=False)
+class Normalized(_Wrapper):
+    """k(x, y) / √(k(x, x) k(y, y)), and 0 where a diagonal value is 0."""
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value: symbolic for symbols, exact if the root is rational, and else a float."""
+        values = [self.kernel.pair(*inputs) for inputs in ((x, y), (x, x), (y, y))]
+        between, first, second = values
+        if any(map(is_symbolic, values)):
+            from sympy import sqrt
+
+            return between / sqrt(first * second) if first * second != 0 else 0
+        if not all(hasattr(value, "denominator") for value in values):
+            return super().pair(x, y)
+        refuse_negative(Inputs([x, y], 1), np.array([first, second], dtype=object))
+        return _finite(lambda: exact_cosine(between, first, second))
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("Normalized", parts=self._terms(length, alphabet))
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        return Cosines(self.kernel, inputs)
+
+    def _judge(self, inputs: list[Any]) -> Standing:
+        return self.kernel._judge(inputs)  # Scaling rows and columns alike keeps a refutation.
+
+
+@dataclass(eq=False)
+class Mapped(_Wrapper):
+    """k(f(x), f(y)) for any ``function`` f."""
+
+    function: Function
+
+    def pair(self, x: Any, y: Any) -> Any:
+        """One value, exact if the kernel is."""
+        return self.kernel.pair(*self._images(Inputs([x, y], 1)))
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("Mapped", parts=self._terms(None, None))
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        return self.kernel._blocks(read_once(inputs, self._images))
+
+    def _lengths(self) -> range:
+        return ANY_LENGTH
+
+    def _judge(self, inputs: list[Any]) -> Standing:
+        return super()._judge(read_once(inputs, self._images))
+
+    def _images(self, inputs: list[Any]) -> Inputs:
+        images = Inputs([], getattr(inputs, "first_column", None))
+        try:
+            for record in inputs:
+                images.append(self.function(record))
+        except Exception as error:
+            error.add_note(f"while mapping {record_name(inputs, len(images))}")
+            raise
+        return images
+
+
+def _finite(compute: Callable[[], Any]) -> Any:
+    try:
+        value = compute()
+    except OverflowError:
+        value = math.inf
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("the kernel's value overflows: use smaller weights or exponents")
+    return value

@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inputs import Inputs, record_name
-from psdverify.kernels.memory import require_memory
 from psdverify.runtime import in_threads, thread_count
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
+
+#: A generous bound on the error of a computed sum, relative to the sum of its terms' sizes.
+ROUNDING = 2.0**-44
 
 _WORTH_THREADS = 400_000  # Nanoseconds of work, below which waking the pool costs more.
 _TILE_VALUES = 2**17  # A megabyte, which stays in the cache while it is checked and copied.
@@ -30,6 +34,10 @@ class Blocks(ABC):
     cost: float = 1000.0
     #: Whether ``block(r, r)`` is symmetric bit for bit. If not, its lower triangle is mirrored.
     symmetric: bool = False
+    #: Whether ``product`` can be much faster than the blocks, at least for a part of a sum.
+    linear: bool = False
+    #: Builds the same kernel with every term made positive, or gives None if they all are.
+    unsigned: Callable[[], Blocks | None] | None = None
 
     @abstractmethod
     def block(self, rows: range, columns: range) -> Floats:
@@ -39,29 +47,25 @@ class Blocks(ABC):
     def diag(self, rows: range) -> Floats:
         """k(x, x) for these inputs."""
 
+    def product(self, rows: range, columns: range, vectors: Floats) -> Floats | None:
+        """``block(rows, columns) @ vectors`` as a new array, or None if blocks are faster."""
+        return None
 
-Prepare = Callable[[list[Any]], Blocks]
+    def rounding(self, rows: range) -> Floats | None:
+        """A bound on the error of k(x, x), if its terms can cancel and leave only that error."""
+        unsigned = self.unsigned() if self.unsigned else None
+        return None if unsigned is None else ROUNDING * unsigned.diag(rows)
 
 
-def gram(prepare: Prepare, rows: list[Any], columns: list[Any] | None) -> Floats:
-    """The matrix of ``rows`` by ``columns``, or the symmetric one of ``rows``."""
-    inputs = Inputs(rows) if columns is None else Inputs(rows + columns, len(rows))
-    first = inputs.first_column or 0
-    all_rows, all_columns = range(len(rows)), range(first, len(inputs))
-    shape = len(all_rows), len(all_columns)
-    if 0 in shape:
-        return np.empty(shape)
-    require_memory(
-        8 * shape[0] * shape[1],
-        f"a Gram matrix of {shape[0]:,} by {shape[1]:,}",
-        "compute it in blocks, k(X[a:b], Y), or on disk with psdverify.scale",
-    )
-    blocks = prepare(inputs)
+def gram(blocks: Blocks, inputs: Inputs) -> Floats:
+    """The matrix of X by Y, or the symmetric one if the inputs are X alone. Neither is empty."""
+    symmetric, first, shape = inputs.first_column is None, inputs.first_column or 0, inputs.shape
+    all_rows, all_columns = range(shape[0]), range(first, len(inputs))
 
     def compute(down: range, across: range) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
             values = np.asarray(blocks.block(down, across), dtype=np.float64)
-        if columns is None and across.stop == down.stop and not blocks.symmetric:
+        if symmetric and across.stop == down.stop and not blocks.symmetric:
             _mirror(values[:, -len(down) :])
         if not np.isfinite(values).all():
             i, j = np.argwhere(~np.isfinite(values))[0]
@@ -72,25 +76,20 @@ def gram(prepare: Prepare, rows: list[Any], columns: list[Any] | None) -> Floats
         down, across = tile
         values = compute(down, across)
         result[down.start : down.stop, across.start - first : across.stop - first] = values
-        if columns is None and (stop := min(across.stop, down.start)) > across.start:
+        if symmetric and (stop := min(across.stop, down.start)) > across.start:
             result[across.start : stop, down.start : down.stop] = values[:, : stop - across.start].T
 
     threads = thread_count() if blocks.cost * shape[0] * shape[1] > _WORTH_THREADS else 1
     if blocks.tile is None or (threads == 1 and shape[0] <= blocks.tile):
         return np.ascontiguousarray(compute(all_rows, all_columns))
     result = np.empty(shape)
-    tiles = _tiles(all_rows, None if columns is None else all_columns, blocks.tile, threads)
+    tiles = _tiles(all_rows, None if symmetric else all_columns, blocks.tile, threads)
     if threads == 1:
         for tile in tiles:
             fill(tile)
     else:
         in_threads(fill, tiles)
     return result
-
-
-def diagonal(prepare: Prepare, rows: list[Any]) -> Floats:
-    """k(x, x) for each of ``rows``."""
-    return finite_diagonal(prepare(rows), rows) if rows else np.empty(0)
 
 
 def finite_diagonal(blocks: Blocks, inputs: list[Any]) -> Floats:
@@ -140,8 +139,7 @@ def _upper_triangle() -> NDArray[np.bool_]:
     return ~np.tri(_MIRROR_ROWS, dtype=np.bool_)
 
 
-def _not_finite(inputs: list[Any], row: int, column: int) -> ValueError:
-    return ValueError(
-        f"the kernel's value on {record_name(inputs, row)} and {record_name(inputs, column)} "
-        "overflows or is not a number: use smaller weights, decays or exponents"
-    )
+def _not_finite(inputs: list[Any], row: int, column: int) -> KernelError:
+    pair = record_name(inputs, row), " and ", record_name(inputs, column)
+    cure = " overflows or is not a number: use smaller weights, decays or exponents"
+    return KernelError("the kernel's value on ", *pair, cure)

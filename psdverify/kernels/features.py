@@ -13,12 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.driver import Blocks, Floats, Integers
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameters import as_floats
 from psdverify.theory.weights import Weights
-
-Integers = NDArray[np.integer[Any]]
 
 _TABLE_BYTES_PER_POSTING = 32  # Streaming this much of the table takes as long as one posting.
 
@@ -42,6 +40,12 @@ class Features:
         floats = None if values is None else np.ascontiguousarray(values, np.float64)
         return cls(stops - np.asarray(sizes, np.int64), stops, np.asarray(keys, np.int64), floats)
 
+    def unsigned(self) -> Features:
+        """These features, or if some values are negative a copy with their sizes."""
+        if self.values is None or self.values.min(initial=0) >= 0:
+            return self
+        return replace(self, values=np.abs(self.values))
+
 
 def feature_product(features: Features) -> Blocks:
     """Σ value·value′ over the pairs of items with equal keys."""
@@ -49,7 +53,10 @@ def feature_product(features: Features) -> Blocks:
     dtype: type = np.float64
     if features.values is None:  # By Cauchy–Schwarz, no sum passes the greatest squared norm.
         dtype = np.uint16 if greatest < 2**16 else np.float32 if greatest < 2**24 else np.float64
-    return _Product(rows, rows, holders, dtype)
+    product = _Product(rows, rows, holders, dtype)
+    if (unsigned := features.unsigned()) is not features:
+        product.unsigned = lambda: feature_product(unsigned)
+    return product
 
 
 def coupled_product(features: Features, coupling: Any) -> Blocks:
@@ -64,7 +71,10 @@ def coupled_product(features: Features, coupling: Any) -> Blocks:
     require_memory(20 * most, "weighting the features")
     moved = matrix @ coupling
     left = _Rows(moved.indptr.astype(np.uint64), moved.indices.astype(np.uint32), moved.data)
-    return _Product(left, right, holders, np.float64)
+    product = _Product(left, right, holders, np.float64)
+    if (unsigned := features.unsigned()) is not features or coupling.data.min(initial=0) < 0:
+        product.unsigned = lambda: coupled_product(unsigned, abs(coupling))
+    return product
 
 
 def shifted_product(

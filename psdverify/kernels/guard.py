@@ -2,42 +2,55 @@
 
 from __future__ import annotations
 
+from enum import IntEnum
 from functools import lru_cache
 
+from psdverify.kernels.errors import NotPSDError as NotPSDError
+from psdverify.kernels.errors import Setting
+from psdverify.proof.kernel_claim import INNER_PRODUCTS
 from psdverify.proof.verdict import Verdict
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.kernel_verdicts import verify_formula
 from psdverify.theory.lifted import forgiving_rounding
 
 
-class NotPSDError(ValueError):
-    """The kernel is proved not PSD. The message gives the margin and the cure."""
+class Standing(IntEnum):
+    """What is known of a kernel that is not refuted. One made of parts has the last of theirs."""
+
+    PROVED = 0
+    #: A user's own class, which states no term and has no ``allow_indefinite``.
+    UNKNOWN = 1
+    #: Undecided, so that its values must be checked.
+    OPEN = 2
+    #: The user passed ``allow_indefinite=True``.
+    WAIVED = 3
 
 
-def refuse_indefinite(formula: Formula, length: int | None, alphabet: Alphabet | None) -> None:
-    """Raise ``NotPSDError`` if the formula is refuted on inputs of this length and alphabet."""
-    if length != 0 and alphabet != () and (complaint := _complaint(formula, length, alphabet)):
-        raise NotPSDError(complaint)
+def judge(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Standing:
+    """The standing on inputs of this length and alphabet. Raises ``NotPSDError`` if refuted."""
+    if length == 0 or alphabet == () or formula.name in INNER_PRODUCTS:
+        return Standing.PROVED
+    if formula.has_symbols:  # Only ``pair`` takes them.
+        return Standing.UNKNOWN
+    if isinstance(found := _decide(formula, length, alphabet), Standing):
+        return found
+    switch = Setting("allow_indefinite", True)
+    raise NotPSDError(found, ", or pass ", switch, " to compute it anyway.")
 
 
 @lru_cache(maxsize=64)
-def _complaint(formula: Formula, length: int | None, alphabet: Alphabet | None) -> str | None:
-    weights = formula.weights
-    if formula.parameters.get("table"):
-        formula = forgiving_rounding(formula)
-    elif weights and not weights.active_shifts and weights.first_negative_position() is None:
-        return None  # A diagonal C, for which SciPy need not load.
+def _decide(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Standing | str:
+    """The standing, or the complaint against a refuted kernel."""
     try:
         verdict = verify_formula(formula, length, alphabet)
-    except ValueError as error:
-        cure = "pass allow_indefinite=True to compute without the check"
-        raise ValueError(f"cannot check that the kernel is PSD, as {error}; {cure}") from None
-    if verdict.status != "not_psd":
-        return None
-    return (
-        f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(formula, verdict)}, "
-        "or pass allow_indefinite=True to compute it anyway."
-    )
+        status = verdict.status
+        if status == "not_psd" and formula.parameters.get("table"):
+            status = verify_formula(forgiving_rounding(formula), length, alphabet).status
+    except ValueError:  # It is past a limit of the prover.
+        return Standing.OPEN
+    if status == "not_psd":
+        return f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(formula, verdict)}"
+    return Standing.PROVED if status == "psd" else Standing.OPEN
 
 
 def _cure(formula: Formula, verdict: Verdict) -> str:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import chain
-from typing import Any
+from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
+
+from psdverify.kernels.errors import Record
+
+_Result = TypeVar("_Result")
 
 
 class Inputs(list[Any]):
@@ -15,14 +19,29 @@ class Inputs(list[Any]):
     def __init__(self, records: Iterable[Any], first_column: int | None = None) -> None:
         super().__init__(records)
         self.first_column = first_column
+        self.readings: dict[Any, Any] = {}
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns of their Gram matrix."""
+        first = self.first_column
+        return (len(self), len(self)) if first is None else (first, len(self) - first)
 
 
-def record_name(inputs: list[Any], index: int) -> str:
-    """Where ``inputs[index]`` stands in what the user passed, such as "record 3 (Y[2])"."""
-    first_column = getattr(inputs, "first_column", None)
-    if first_column is None or index < first_column:
-        return f"record {index + 1} (X[{index}])"
-    return f"record {index - first_column + 1} (Y[{index - first_column}])"
+def read_once(inputs: list[Any], read: Callable[[Any], _Result]) -> _Result:
+    """``read(inputs)``, which the guard and the parts of a kernel then share within one call."""
+    readings: dict[Any, _Result] = getattr(inputs, "readings", {})
+    if read not in readings:
+        readings[read] = read(inputs)
+    return readings[read]
+
+
+def record_name(inputs: list[Any], index: SupportsIndex) -> Record:
+    """Where ``inputs[index]`` stands in what the user passed. It prints as "record 3 (Y[2])"."""
+    first_column, place = getattr(inputs, "first_column", None), int(index)
+    if first_column is None or place < first_column:
+        return Record("X", place)
+    return Record("Y", place - first_column)
 
 
 def as_inputs(inputs: Any, name: str) -> list[Any]:
@@ -53,6 +72,11 @@ def as_inputs(inputs: Any, name: str) -> list[Any]:
             )
         return rows
     return list(inputs)
+
+
+def biopython_letters(record: Any) -> str:
+    """A ``Seq`` or a ``SeqRecord`` in upper case, like FASTA: lower case only marks repeats."""
+    return str(getattr(record, "seq", record)).upper()
 
 
 def is_ordered(value: Any) -> bool:

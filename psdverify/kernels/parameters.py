@@ -1,20 +1,50 @@
-"""Readers of the numeric parameters that several kernels share."""
+"""The kinds of parameter that kernels have. A kernel declares one by its annotation.
+
+``decay: Annotated[NonNegative, Option("How fast gaps fade.")]`` is all there is to say: the value
+is checked on each use, stated exactly in proofs, and offered as ``--decay`` on the command line.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Annotated, Any
 
 import numpy as np
 
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import is_ordered
 from psdverify.numbers import exact_or_symbolic, is_symbolic, whole_number
-from psdverify.theory.weights import Weights
 
 MAX_ORDER = 100_000
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How a parameter is read. A parameter whose default is None may always be None."""
+
+    #: ``read(value, name)`` checks what the user gave, and returns it in exact form.
+    read: Callable[[Any, str], Any]
+    #: Turns the text of a command-line option into a value that ``read`` takes.
+    parse: Callable[[str], Any] = str
+    #: Whether it holds numbers, so that a float in it makes ``pair`` a float.
+    numeric: bool = False
+    #: Whether its numbers may be negative, so that the kernel's terms can cancel.
+    signed: bool = False
+
+
+@dataclass(frozen=True)
+class Option:
+    """Offers a parameter on the command line, under its own name or under ``name``."""
+
+    help: str
+    name: str | None = None
+
+
+class Scale:
+    """Marks a parameter that sets how large values are, but not which of them are 0."""
 
 
 def nonnegative(value: Any, name: str) -> Any:
@@ -25,35 +55,34 @@ def nonnegative(value: Any, name: str) -> Any:
     return number
 
 
-def nonnegative_list(values: Any, name: str) -> tuple[Any, ...]:
-    """A list of ``nonnegative`` numbers, with at least one."""
+def read_list(read: Callable[[Any, str], Any], values: Any, name: str) -> tuple[Any, ...]:
+    """A list of at least one number, each as ``read`` takes it."""
     if isinstance(values, str | bytes) or not is_ordered(values) or isinstance(values, Iterator):
         raise TypeError(f"{name} must be a list of numbers, not {values!r:.40}")
     if not (listed := tuple(values)):
         raise ValueError(f"{name} is empty: give at least one weight")
     plain = len(listed) <= 256 and set(map(type, listed)) <= {int, float, str, np.float64}
-    return _remembered_list(listed, name) if plain else _read_list(listed, name)
+    return (_remembered_list if plain else _read_each)(read, listed, name)
 
 
-def _read_list(values: tuple[Any, ...], name: str) -> tuple[Any, ...]:
-    return tuple(nonnegative(value, f"{name}[{i}]") for i, value in enumerate(values))
+def _read_each(read: Any, values: tuple[Any, ...], name: str) -> tuple[Any, ...]:
+    return tuple(read(value, f"{name}[{i}]") for i, value in enumerate(values))
 
 
 # Reading exactly takes longer than a small Gram matrix does.
-_remembered_list = lru_cache(maxsize=64)(_read_list)
+_remembered_list = lru_cache(maxsize=64)(_read_each)
 
 
-def read_betas(betas: Any, order: Any, name: str = "k") -> tuple[Any, ...]:
+def read_betas(betas: tuple[Any, ...] | None, order: int, name: str = "k") -> tuple[Any, ...]:
     """β₁..β_order, by default (0, ..., 0, 1). Errors call the order ``name``."""
-    order = read_order(order, name)
     if betas is None:
         return (*[Fraction(0)] * (order - 1), Fraction(1))
-    if len(numbers := nonnegative_list(betas, "betas")) != order:
+    if len(betas) != order:
         raise ValueError(
-            f"betas has {len(numbers)} weights, but {name} is {order}: "
+            f"betas has {len(betas)} weights, but {name} is {order}: "
             f"give one for each length from 1 to {order}"
         )
-    return numbers
+    return betas
 
 
 def read_order(order: Any, name: str) -> int:
@@ -65,18 +94,70 @@ def read_order(order: Any, name: str) -> int:
 
 def read_flag(value: Any, name: str) -> bool:
     """True or False. A string such as "no" would count as true, so it is refused."""
-    if value not in (False, True):
+    if not isinstance(value, int | np.bool_ | np.integer) or value not in (False, True):
         raise TypeError(f"{name} must be True or False, not {value!r:.40}")
     return bool(value)
 
 
-def read_weights(positions: Any, shifts: Any) -> Weights:
-    """A kernel's weights. They are read on each use, which an iterator would not survive."""
-    if isinstance(positions, Iterator):
-        raise TypeError(
-            "positions must be a list of numbers, not an iterator: pass list(positions)"
-        )
-    return Weights(positions, shifts)
+def one_of(*choices: str) -> Kind:
+    """The kind of a parameter that is one of these words."""
+
+    def read(value: Any, name: str) -> str:
+        if not isinstance(value, str) or value not in choices:
+            listed = " or ".join(f'"{choice}"' for choice in choices)
+            raise ValueError(f"{name} must be {listed}, not {value!r:.40}")
+        return value
+
+    return Kind(read, str.lower)
+
+
+def _read_function(value: Any, name: str) -> Any:
+    if not callable(value):
+        raise TypeError(f"{name} must be a function of one input, not {value!r:.40}")
+    return value
+
+
+def _read_attribute(value: Any, name: str) -> Any:
+    """The name of an attribute of a graph's vertices or edges, or None."""
+    if not isinstance(value, Hashable) or isinstance(value, bool):
+        raise TypeError(f"{name} must name an attribute, or be None, not {value!r:.40}")
+    return value
+
+
+def _reusable(value: Any, name: str) -> Any:
+    """Parameters are read on each use, which an iterator would not survive."""
+    if isinstance(value, Iterator):
+        raise TypeError(f"{name} must be a list of numbers, not an iterator: pass list({name})")
+    return value
+
+
+def _text_or_none(text: str) -> str | None:
+    return None if text.lower() == "none" else text
+
+
+def _split(text: str) -> list[str]:
+    return text.strip("[] ").split("," if "," in text else None)
+
+
+Attribute = Annotated[Any, Kind(_read_attribute, _text_or_none)]
+Count = Annotated[int, Kind(read_order, int)]
+Flag = Annotated[bool, Kind(read_flag, bool)]
+Function = Annotated[Any, Kind(_read_function)]
+Number = Annotated[Any, Kind(exact_or_symbolic, numeric=True, signed=True)]
+Numbers = Annotated[
+    Any, Kind(partial(read_list, exact_or_symbolic), _split, numeric=True, signed=True)
+]
+NonNegative = Annotated[Any, Kind(nonnegative, numeric=True)]
+NonNegatives = Annotated[Any, Kind(partial(read_list, nonnegative), _split, numeric=True)]
+
+#: Lets a kernel compute without the guard. Any kernel that can be indefinite should have it.
+AllowIndefinite = Flag
+Betas = Annotated[NonNegatives, Scale, Option("A weight for each word length, as 1,1/2,1/4.")]
+Decay = Annotated[NonNegative, Option("The decay of gaps, subtrees or walks.")]
+WordLength = Annotated[Count, Option("The degree, or word length k.", "degree")]
+#: These two are read together, by ``WeightedKernel``.
+Positions = Annotated[Any, Kind(_reusable, numeric=True)]
+Shifts = Positions
 
 
 def as_floats(numbers: Iterable[Any], name: str) -> Floats:
@@ -98,13 +179,20 @@ def _rounded(number: Any, name: str) -> float:
 
 
 def like_parameters(value: Any, *parameters: Any) -> Any:
-    """An exact ``value`` as ``pair`` returns it: symbolic, a float if a parameter is, or exact."""
-    if is_symbolic(value):
+    """A rational ``value`` as ``pair`` returns it: a float if a parameter is, and else exact."""
+    if not hasattr(value, "denominator") or is_symbolic(value):
         return value
     number = exact_fraction(value)
     if has_floats(*parameters):
         return float(as_floats([number], "the kernel's value")[0])
     return number.numerator if number.denominator == 1 else number
+
+
+def map_numbers(change: Callable[[Any], Any], value: Any) -> Any:
+    """Apply ``change`` to a parameter that has been read: a number, a list of them, or None."""
+    if isinstance(value, tuple):
+        return tuple(map(change, value))
+    return None if value is None else change(value)
 
 
 def exact_fraction(value: Any) -> Fraction:

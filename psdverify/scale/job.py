@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from psdverify.kernels.algebra import Normalized, Power, Product, Scaled, Sum
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.base import Kernel, Normalized, Power, Product, Scaled, Sum
 from psdverify.kernels.driver import Floats
-from psdverify.kernels.inputs import Inputs, as_inputs, record_name
+from psdverify.kernels.errors import KernelError, Record
+from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.strings.letters import encode
 from psdverify.kernels.strings.spectrum import Spectrum
 from psdverify.kernels.strings.subsequence import Subsequence
 from psdverify.numbers import whole_number
-
-#: How a kernel's errors point to an input; the groups are X or Y, and the index.
-RECORD = re.compile(r"record \d+ \(([XY])\[(\d+)\]\)")
 
 _BLOCK_NANOSECONDS = 1e9
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 32, 2000
@@ -82,27 +78,28 @@ def compute_block(kernel: Kernel, down: Piece, across: Piece) -> Floats:
         if symmetric and down.start == across.start:
             return kernel(down.inputs)
         return kernel(down.inputs, across.inputs)
-    except ValueError as error:
+    except KernelError as error:
 
-        def in_whole(found: re.Match[str]) -> str:
-            piece = down if found[1] == "X" else across
-            whole = Inputs([], 0 if piece.argument == "Y" else None)
-            return record_name(whole, piece.start + int(found[2]))
+        def in_whole(record: Record) -> Record:
+            piece = down if record.argument == "X" else across
+            return Record(piece.argument, piece.start + record.place)
 
-        error.args = (RECORD.sub(in_whole, str(error)),)
+        error.restate(Record, in_whole)
         raise
 
 
 def check_inputs(kernel: Kernel, inputs: Inputs) -> float:
     """Raise what the kernel would on the whole input, and give the cost of a value in a block."""
+    inputs = Inputs(inputs, inputs.first_column)  # Its encodings must not stay in memory.
+    kernel._admit(inputs)
     step = -(-len(inputs) // _LARGEST_BLOCK)
     if step == 1:
-        return kernel._prepare(inputs).cost
+        return kernel._blocks(inputs).cost
     if _takes_any_strings(kernel):
         encode(inputs)
     else:  # No block by itself would notice that lengths differ, or see the whole alphabet.
-        kernel._prepare(inputs)
-    return kernel._prepare(Inputs(inputs[::step])).cost
+        kernel._blocks(inputs)
+    return kernel._blocks(Inputs(inputs[::step])).cost
 
 
 def _takes_any_strings(kernel: Kernel) -> bool:

@@ -178,7 +178,8 @@ def test_an_interrupted_run_says_how_to_resume(gram, monkeypatch):
 def test_an_open_verdict_is_reported(run, tmp_path):
     (trees := tmp_path / "trees.ptb").write_text("(a b)\n(c (a b))\n")
     command = "gram", trees, "--kernel=shifted-subtree", "--by=preorder", "-o", tmp_path / "K.npy"
-    assert "not proved PSD" in run(*command, "--shift", "1=2")[1]
+    assert "not proved PSD" in run(*command, "--shift", "1=1")[1]
+    assert "pass --allow-indefinite" in run(*command, "--shift", "1=2")[2]
     assert "not proved PSD" not in run(*command, "--shift", "1=1/4")[1]
     trees.write_text("(a b)\n(b)\n")  # Two levels allow more than deep trees do.
     assert "not proved PSD" not in run(*command, "--by=depth", "--shift", "1=0.9")[1]
@@ -219,7 +220,7 @@ def test_unordered_trees(gram, tmp_path):
 def test_edge_weights_under_another_name(gram):
     nx.write_graphml(nx.Graph([(0, 1, {"Weight": 3.0})]), "g.graphml")
     walks = "g.graphml --kernel random-walk --decay 1 --steps 1 -o K.npy"
-    assert "--edge-weight 'Weight' to use it, or --edge-weight none" in gram(walks)[2]
+    assert "--edge-weight Weight to use it, or --edge-weight none" in gram(walks)[2]
     for name, weight in ("Weight", 3), ("none", 1):
         assert gram(f"{walks} --edge-weight {name}")[0] == 0
         assert np.load("K.npy")[0, 0] == pytest.approx(2**2 + (2 * weight) ** 2)

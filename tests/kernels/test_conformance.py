@@ -130,6 +130,7 @@ CASES = [
         RAGGED,
         8,
     ),
+    Case(kernels.Constant(HALF), lambda x, y: HALF, RAGGED),
     Case(kernels.Matching(), strings.delta, RAGGED),
     Case(
         kernels.Fisher(counts, [[2, 1], [1, 1]]),

@@ -87,7 +87,7 @@ class Point:
 
 def test_matching_compares_contents():
     groups = [
-        ["ab", np.str_("ab"), Seq("ab"), SeqRecord(Seq("ab"))],
+        ["AB", np.str_("AB"), Seq("AB"), SeqRecord(Seq("AB"))],
         [("a", "b"), ["a", "b"]],
         [1, 1.0, Fraction(1), np.float32(1), np.array(1)],
         [2**53 + 1, np.int64(2**53 + 1)],

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from psdverify.kernels.driver import gram
 from psdverify.kernels.features import Features, feature_product, shifted_product
+from psdverify.kernels.inputs import Inputs
 from psdverify.theory.coefficients import coefficient_matrix
 from psdverify.theory.weights import Weights
 
@@ -12,7 +13,7 @@ ITEM = st.tuples(st.sampled_from([0, 1, 2, 3, 10**12]), st.integers(1, 5), st.in
 
 
 def matrix(blocks, count):
-    values = gram(lambda _: blocks, list(range(count)), None)
+    values = gram(blocks, Inputs(range(count)))
     np.testing.assert_array_equal(blocks.diag(range(count)), values.diagonal())
     return values
 

@@ -112,7 +112,7 @@ def test_bad_lifts_are_refused(kernel, error, message):
 
 
 def test_an_asymmetric_base_is_refused():
-    with pytest.raises(ValueError, match="base must be symmetric"):
+    with pytest.raises(ValueError, match="must be symmetric"):
         Lift(list, base=lambda a, b: a <= b)(["ab", "ba"])
 
 

@@ -272,7 +272,8 @@ def test_a_proof_for_one_length_is_not_claimed_for_shorter_strings():
     kernel = WeightedDegree(2, [1, 1], [1, 1], {1: "7/5"})
     assert verify(kernel, alphabet="AB").status == "psd"
     kernel.set_params(align="left")
-    assert np.linalg.eigvalsh(kernel(["A", "B", "AA", "AB", "BA", "BB"]))[0] < -0.1
+    with pytest.raises(NotPSDError, match="indefinite beyond rounding"):
+        kernel(["A", "B", "AA", "AB", "BA", "BB"])
     assert verify(kernel, alphabet="AB").status == "undecided"
 
 

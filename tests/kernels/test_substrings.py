@@ -9,9 +9,9 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from psdverify.kernels import ShiftedSubsequence, Spectrum, Subsequence, guard
+from psdverify import NotPSDError
+from psdverify.kernels import ShiftedSubsequence, Spectrum, Subsequence
 from psdverify.kernels.strings import gapped
-from psdverify.theory.weights import Weights
 from tests.oracles import substrings as oracle
 
 FRACTIONS = st.fractions(0, 2, max_denominator=7)
@@ -170,14 +170,11 @@ def test_unequal_lengths_name_the_record():
 
 
 def test_the_guard_sees_every_numeric_use():
-    kernel = ShiftedSubsequence(2, shifts={1: 2})
-    with mock.patch.object(guard, "refuse_indefinite") as refuse:
-        kernel(["abc"]), kernel.diag(["abc"]), kernel.pair("abc", "cab")
-        kernel.set_params(allow_indefinite=True)(["abc"])
-    assert refuse.call_count == 3
-    formula, length, alphabet = refuse.call_args.args
-    assert (formula.parameters, formula.weights) == ({"betas": (0, 1)}, Weights(None, {1: 2}))
-    assert (length, alphabet) == (3, ("a", "b", "c"))
+    kernel = ShiftedSubsequence(1, shifts={1: 5})
+    for call in (kernel, kernel.diag, lambda X: kernel.pair(*X)):
+        with pytest.raises(NotPSDError):
+            call(["AC", "CA"])
+    assert kernel.set_params(allow_indefinite=True).pair("AC", "CA") == 10
 
 
 def test_one_long_pair_does_not_hold_up_short_ones():

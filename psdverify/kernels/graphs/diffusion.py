@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from functools import cached_property
+from typing import Annotated, Any
 
 import numpy as np
 
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.errors import KernelError
 from psdverify.kernels.graphs.encoding import Integers, encode_graphs, is_graph
 from psdverify.kernels.graphs.exponential import exponential_blocks
 from psdverify.kernels.inputs import record_name
-from psdverify.kernels.parameters import as_floats, nonnegative
+from psdverify.kernels.parameters import Attribute, Kind, as_floats, nonnegative
 from psdverify.kernels.symmetric import read_symmetric
-from psdverify.numbers import is_symbolic
+from psdverify.numbers import exact
 from psdverify.theory.formula import Alphabet, Formula
+
+
+def _read_beta(beta: Any, name: str) -> Any:
+    return nonnegative(exact(beta, name), name)
 
 
 @dataclass(eq=False)
@@ -28,34 +34,32 @@ class Diffusion(Kernel):
     """
 
     graph: Any = None
-    beta: Any = None
+    beta: Annotated[Any, Kind(_read_beta, numeric=True)] = None
     _: KW_ONLY
     generator: Any = None
-    weight: Hashable | None = "weight"
+    weight: Attribute = "weight"
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        self._generator()
-        return Formula("Diffusion", {"beta": self._beta()})
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        self._generator  # noqa: B018  The proof needs it to be symmetric.
+        return Formula("Diffusion", {"beta": self.beta})
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        (beta,) = as_floats([self._beta()], "beta")
-        generator, conserving = self._generator()
+        (beta,) = as_floats([self.beta], "beta")
+        generator, conserving = self._generator
         vertices = self.graph if is_graph(self.graph) else range(generator.shape[0])
         with np.errstate(over="ignore", invalid="ignore"):
-            generator.data *= beta
+            generator = generator * beta
         return exponential_blocks(generator, _places(inputs, vertices), conserving)
 
-    def _beta(self) -> Any:
-        if is_symbolic(self.beta):
-            raise TypeError(f"beta must be a number, not the symbolic {self.beta}")
-        return nonnegative(self.beta, "beta")
-
+    @cached_property
     def _generator(self) -> tuple[Any, bool]:
-        """A new sparse H, and whether it comes from a graph with no negative weight."""
+        """The sparse H, and whether it comes from a graph with no negative weight."""
         from scipy.sparse import csr_array
 
         if (self.graph is None) == (self.generator is None):
             raise TypeError("give either graph or generator")
+        if self.beta is None:
+            raise TypeError("beta must be given: it is the time for which heat spreads")
         if self.generator is not None:
             return read_symmetric(self.generator, "generator"), False
         weights, heads, starts = self._adjacency()
@@ -96,8 +100,8 @@ def _places(inputs: list[Any], vertices: Iterable[Any]) -> Integers:
             places[index] = place[vertex]
         except (KeyError, TypeError):
             some = f"such as {next(iter(place))!r:.40}" if place else "but it has none"
-            raise ValueError(
-                f"{record_name(inputs, index)} is {vertex!r:.40}, which is not a vertex: "
-                f"pass vertices of the graph, {some}"
+            raise KernelError(
+                record_name(inputs, index),
+                f" is {vertex!r:.40}, which is not a vertex: pass vertices of the graph, {some}",
             ) from None
     return places

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from itertools import chain
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.kernels.driver import Floats
+from psdverify.kernels.errors import KernelError, Record, Setting
 from psdverify.numbers import exact
 
 Integers = NDArray[np.int64]
@@ -66,7 +66,7 @@ def is_graph(value: Any) -> bool:
 
 def encode_graphs(
     graphs: list[Any],
-    name: Callable[[int], str],
+    name: Callable[[int], Record | str],
     weight: Hashable | None,
     label: Hashable | None = None,
     edge_label: Hashable | None = None,
@@ -96,9 +96,11 @@ def encode_graphs(
         if weight not in (None, "weight"):
             absent = [weight not in data for *_, data in graph.edges(data=True)]
             if absent and all(absent):
-                raise ValueError(
-                    f"no edge of {name(index)} has the attribute {weight!r}: "
-                    "correct weight=, or pass weight=None"
+                raise KernelError(
+                    "no edge of ",
+                    name(index),
+                    f" has the attribute {weight!r}: correct that name, or pass ",
+                    Setting("weight", None),
                 )
         place = dict(zip(around, range(len(around)), strict=True))
         sizes.append(len(around))
@@ -119,9 +121,9 @@ def encode_graphs(
     given = [edge.get(weight, 1) for edge in edges] if weighted else [1] * len(heads)
     offsets, starts = _running_total(sizes), _running_total(degrees)
 
-    def edge_name(edge: int) -> str:
+    def edge_name(edge: int) -> tuple[Any, ...]:
         graph = int(np.searchsorted(starts[offsets], edge, side="right")) - 1
-        return f"the edge attribute {weight!r} in {name(graph)}"
+        return f"the edge attribute {weight!r} in ", name(graph)
 
     arrays = Arrays(
         offsets,
@@ -143,13 +145,16 @@ def _refuse_other_case(edges: list[Any]) -> None:
     """Gephi and spreadsheets write "Weight", which must not leave a graph unweighted in silence."""
     for name in set().union(*edges) & {"Weight", "WEIGHT"}:
         if any(name in edge and "weight" not in edge for edge in edges):
-            raise ValueError(
-                f"edges have the attribute {name!r}, not 'weight': "
-                f"pass weight={name!r} to use it, or weight=None to ignore it"
+            raise KernelError(
+                f"edges have the attribute {name!r}, not 'weight': pass ",
+                *(Setting("weight", name), " to use it, or "),
+                *(Setting("weight", None), " to ignore it"),
             )
 
 
-def _refuse_unlabelled(values: dict[Any, Any], name: str, kind: str, attribute: Any) -> None:
+def _refuse_unlabelled(
+    values: dict[Any, Any], name: Record | str, kind: str, attribute: Any
+) -> None:
     try:
         distinct = set(values.values())
     except TypeError as error:
@@ -159,9 +164,10 @@ def _refuse_unlabelled(values: dict[Any, Any], name: str, kind: str, attribute: 
         ) from None
     if missing := [value for value in distinct if value is None or value != value]:
         where = next(key for key, value in values.items() if value is missing[0])
-        raise ValueError(
-            f"{kind} {where if kind == 'vertex' else where[:2]!r} of {name} has no "
-            f"{attribute!r}: give every {kind} that attribute, or name another"
+        raise KernelError(
+            f"{kind} {where if kind == 'vertex' else where[:2]!r} of ",
+            name,
+            f" has no {attribute!r}: give every {kind} that attribute, or name another",
         )
 
 
@@ -176,13 +182,20 @@ def _codes(labels: list[Any], count: int) -> Integers:
     return np.fromiter(map(_ranks(labels).__getitem__, labels), np.int64, count)
 
 
-def _floats(given: list[Any], name: Callable[[int], str]) -> Floats:
+def _floats(given: list[Any], name: Callable[[int], tuple[Any, ...]]) -> Floats:
     try:
         if np.isfinite(weights := np.fromiter(given, np.float64, len(given))).all():
             return weights
     except (TypeError, ValueError, OverflowError):
         pass  # The exact reader takes more, such as "1/4", and names the edge that it cannot.
-    numbers = [exact(value, name(edge)) for edge, value in enumerate(given)]
-    if abs(largest := max(numbers, key=abs)) > sys.float_info.max:
-        raise ValueError(f"{name(numbers.index(largest))} must fit in a float: scale it down")
-    return np.array([float(number) for number in numbers])
+    floats = np.empty(len(given))
+    for edge, value in enumerate(given):
+        try:
+            floats[edge] = exact(value, "")
+        except (ValueError, OverflowError):
+            fault = f" must be finite and fit in a float, not {value!r:.40}"
+            raise KernelError(*name(edge), fault) from None
+        except TypeError:
+            named = "".join(map(str, name(edge)))
+            raise TypeError(f"{named} must be a real number, not {value!r:.40}") from None
+    return floats

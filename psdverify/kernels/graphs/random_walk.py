@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from decimal import ROUND_DOWN, Context
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
+from psdverify.kernels.errors import KernelError, Setting
 from psdverify.kernels.graphs import walk_exact
 from psdverify.kernels.graphs.encoding import Graphs, encode_graphs
 from psdverify.kernels.graphs.walk_counts import CountedWalks
@@ -20,14 +21,21 @@ from psdverify.kernels.graphs.walk_limit import MARGIN, PRECISION, least_limit
 from psdverify.kernels.graphs.walk_products import ProductWalks, make_series
 from psdverify.kernels.inputs import Inputs, as_inputs, record_name
 from psdverify.kernels.parameters import (
+    Attribute,
+    Decay,
+    Kind,
+    Option,
     as_floats,
     has_floats,
-    like_parameters,
-    nonnegative,
+    one_of,
     read_order,
 )
 from psdverify.numbers import is_symbolic, whole_number
 from psdverify.theory.formula import Alphabet, Formula
+
+
+def _read_steps(steps: Any, name: str) -> int:
+    return whole_number(steps, name, least=0) and read_order(steps, name)
 
 
 @dataclass(eq=False)
@@ -39,13 +47,19 @@ class RandomWalk(Kernel):
     agree along the two walks. Edges that have the attribute ``weight`` are weighted by it.
     """
 
-    decay: Any
-    series: str = "geometric"
-    steps: int | None = None
-    label: Hashable | None = None
+    compares = "graphs"
+
+    decay: Decay
+    series: Annotated[
+        str, one_of("geometric", "exponential"), Option("Walk weights: geometric or exponential.")
+    ] = "geometric"
+    steps: Annotated[int | None, Kind(_read_steps, int), Option("The longest walk.")] = None
+    label: Annotated[Attribute, Option("The node attribute that must match.", "node_label")] = None
     _: KW_ONLY
-    edge_label: Hashable | None = None
-    weight: Hashable | None = "weight"
+    edge_label: Annotated[Attribute, Option("The edge attribute that must match.")] = None
+    weight: Annotated[
+        Attribute, Option("The edge attribute to weigh by, or none.", "edge_weight")
+    ] = "weight"
 
     def decay_limit(self, graphs: Iterable[Any]) -> float:
         """The decay below which the whole geometric series converges on all these graphs."""
@@ -54,30 +68,30 @@ class RandomWalk(Kernel):
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact or symbolic like the decay, but for the whole exponential series."""
-        decay, exponential, steps = self._parameters()
-        if exponential and steps is None:
+        decay, exponential, inputs = self.decay, self.series == "exponential", Inputs([x, y], 1)
+        if exponential and self.steps is None:
             if is_symbolic(decay):
                 raise TypeError("a symbolic decay needs steps, or the geometric series")
-            return super().pair(x, y)
-        inputs = Inputs([x, y], 1)
+            return self._float_pair(inputs)
         graphs = self._encode(inputs)
         # NetworkX stores the ones of an adjacency matrix as 1.0, which should not cost exactness.
         rounded = has_floats(graphs.given_weights) and (graphs.arrays.weights % 1).any()
-        if not is_symbolic(decay) and (has_floats(self.decay) or rounded):
-            return super().pair(x, y)
-        if steps is not None:
-            return like_parameters(walk_exact.finite_sum(graphs, decay, exponential, steps))
+        if rounded and not is_symbolic(decay):
+            return self._float_pair(inputs)
+        if self.steps is not None:
+            return walk_exact.finite_sum(graphs, decay, exponential, self.steps)
         if not is_symbolic(decay):
             self._refuse_divergent(inputs, graphs, range(2), as_floats([decay], "decay")[0])
-        return like_parameters(walk_exact.geometric_sum(graphs, decay))
+        return walk_exact.geometric_sum(graphs, decay)
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        decay, _, steps = self._parameters()
-        return Formula("RandomWalk", {"decay": decay, "series": self.series, "steps": steps})
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula(
+            "RandomWalk", {"decay": self.decay, "series": self.series, "steps": self.steps}
+        )
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        decay, exponential, steps = self._parameters()
-        series = make_series(float(as_floats([decay], "decay")[0]), exponential, steps)
+        (decay,) = as_floats([self.decay], "decay").tolist()
+        series = make_series(decay, self.series == "exponential", self.steps)
         graphs = self._encode(inputs)
         # Decided by the parameters, as another batch of the same graphs may show more labels.
         labelled = self.label is not None or self.edge_label is not None
@@ -91,37 +105,24 @@ class RandomWalk(Kernel):
         if labelled:
             return ProductWalks(graphs, series)
         if len(overflowed := counted.overflowed()):
-            raise ValueError(
-                f"the kernel's value on {record_name(inputs, overflowed[0])} with itself "
-                "overflows: use a smaller decay, smaller edge weights or fewer steps"
+            raise KernelError(
+                "the kernel's value on ",
+                record_name(inputs, overflowed[0]),
+                " with itself overflows: use a smaller decay, smaller edge weights or fewer steps",
             )
         return counted
-
-    def _parameters(self) -> tuple[Any, bool, int | None]:
-        if self.series not in ("geometric", "exponential"):
-            raise ValueError(
-                f'series must be "geometric" or "exponential", not {self.series!r:.40}; '
-                "steps makes either finite"
-            )
-        for name in ("label", "edge_label", "weight"):
-            if not isinstance(value := getattr(self, name), Hashable) or isinstance(value, bool):
-                raise TypeError(f"{name} must name an attribute, or be None, not {value!r:.40}")
-        steps = None if self.steps is None else whole_number(self.steps, "steps", least=0)
-        if steps:
-            read_order(steps, "steps")
-        return nonnegative(self.decay, "decay"), self.series == "exponential", steps
 
     def _encode(self, inputs: list[Any]) -> Graphs:
         graphs = encode_graphs(
             inputs, lambda g: record_name(inputs, g), self.weight, self.label, self.edge_label
         )
-        if (graphs.arrays.weights < 0).any():
-            g = next(
-                g for g in range(len(graphs)) if (graphs.arrays.weights[graphs.edges(g)] < 0).any()
-            )
-            raise ValueError(
-                f"{record_name(inputs, g)} has an edge with a negative {self.weight!r}: "
-                "keep signs in an edge_label, or pass weight=None"
+        if (negative := graphs.arrays.weights < 0).any():
+            g = next(g for g in range(len(graphs)) if negative[graphs.edges(g)].any())
+            raise KernelError(
+                record_name(inputs, g),
+                f" has an edge with a negative {self.weight!r}: "
+                "keep signs in an edge_label, or pass ",
+                Setting("weight", None),
             )
         return graphs
 
@@ -132,17 +133,20 @@ class RandomWalk(Kernel):
         if culprit is None:
             return
         if limit < sys.float_info.min:
-            raise ValueError(
-                f"the edge weights of {record_name(inputs, culprit)} are too large for the "
-                "geometric series at any decay that floats hold: scale them down"
+            raise KernelError(
+                "the edge weights of ",
+                record_name(inputs, culprit),
+                " are too large for the geometric series at any decay that floats hold: "
+                "scale them down",
             )
         largest = Context(6, ROUND_DOWN).create_decimal(limit * (1 - 2 * MARGIN))
         beyond = decay > limit * (1 + 4 * PRECISION)
         fault = "diverges" if beyond else "is at or too near its limit"
         weighted = (graphs.arrays.weights[graphs.edges(culprit)] != 1).any()
-        raise ValueError(
-            f"with decay={self.decay} the geometric series {fault} on "
-            f"{record_name(inputs, culprit)}{', whose edges have weights' * bool(weighted)}: "
+        raise KernelError(
+            f"with decay={self._original.decay} the geometric series {fault} on ",
+            record_name(inputs, culprit),
+            f"{', whose edges have weights' * bool(weighted)}: "
             f"it converges only below {limit:.10g}, so use decay={float(largest)} or less, "
-            'or steps, or series="exponential"'
+            'or steps, or series="exponential"',
         )

@@ -9,8 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from psdverify.kernels.driver import Floats
-from psdverify.kernels.trees.forest import Integers
+from psdverify.kernels.driver import Floats, Integers
 from psdverify.runtime import compiled
 
 _STACK_VALUES = 2**22  # Past this, fewer columns are taken at a time.

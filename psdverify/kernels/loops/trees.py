@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from psdverify.kernels.trees.forest import Integers
+from psdverify.kernels.driver import Integers
 from psdverify.runtime import compiled
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inner_products import InnerProducts, project
 from psdverify.kernels.inputs import as_inputs, record_name
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.models.fisher_scores import HMMScore, MarkovScore, SequenceScore
+from psdverify.kernels.parameters import Function
 from psdverify.kernels.symmetric import read_symmetric
 from psdverify.numbers import whole_number
 from psdverify.theory.formula import Alphabet, Formula
@@ -30,7 +33,7 @@ class Fisher(Kernel):
     kernel is U(x)ᵀU(y). I is a parameter, and never estimated from the inputs of a call.
     """
 
-    score: Callable[[Any], Any]
+    score: Function
     information: Any = None
 
     @classmethod
@@ -57,18 +60,20 @@ class Fisher(Kernel):
 
     def scores(self, X: Iterable[Any]) -> Floats:
         """U(x), a row for each x."""
-        return self._scores(as_inputs(X, "X"))
+        return self._checked()._scores(as_inputs(X, "X"))
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        self._scores([])
-        if self.information is not None:
-            _inverse_root(self.information)
+    @cached_property
+    def _root(self) -> Floats | None:
+        return None if self.information is None else _inverse_root(self.information)
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        self._root  # noqa: B018  The proof needs the information to be PSD.
         return Formula("Fisher")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        if self.information is None:
-            return InnerProducts(self._scores(inputs).T)
-        root, scores = _inverse_root(self.information), self._scores(inputs)
+        root, scores = self._root, self._scores(inputs)
+        if root is None:
+            return InnerProducts(scores.T)
         if len(root) != scores.shape[1]:
             raise ValueError(
                 f"information has {len(root)} rows, but a score has {scores.shape[1]} entries: "
@@ -77,8 +82,6 @@ class Fisher(Kernel):
         return InnerProducts(project(root, scores.T))
 
     def _scores(self, inputs: list[Any]) -> Floats:
-        if not callable(self.score):
-            raise TypeError(f"score must be a function of one input, not {self.score!r:.40}")
         if isinstance(self.score, SequenceScore):
             return self.score.of_all(inputs)
         rows: list[Floats] = []
@@ -90,15 +93,19 @@ class Fisher(Kernel):
                 raise
             rows.append(_read_score(given, inputs, index))
             if len(rows[-1]) != len(rows[0]):
-                raise ValueError(
-                    f"the score of {record_name(inputs, index)} has {len(rows[-1])} entries, and "
-                    f"that of {record_name(inputs, 0)} {len(rows[0])}: give one for each parameter"
+                raise KernelError(
+                    "the score of ",
+                    record_name(inputs, index),
+                    f" has {len(rows[-1])} entries, and that of ",
+                    record_name(inputs, 0),
+                    f" {len(rows[0])}: give one for each parameter",
                 )
         scores = np.array(rows) if rows else np.empty((0, 0))
         if not (finite := np.isfinite(scores).all(axis=1)).all():
-            raise ValueError(
-                f"the score of {record_name(inputs, int(finite.argmin()))} is not finite: "
-                "check that the model gives it a positive probability"
+            raise KernelError(
+                "the score of ",
+                record_name(inputs, finite.argmin()),
+                " is not finite: check that the model gives it a positive probability",
             )
         return scores
 
@@ -106,9 +113,8 @@ class Fisher(Kernel):
 def _read_score(given: Any, inputs: list[Any], index: int) -> Floats:
     try:
         if given is not None and (score := np.asarray(given)).dtype.kind in "biufO":
-            return score.astype(
-                np.float64
-            ).ravel()  # A copy, in case the function reuses its array.
+            # A copy, in case the function reuses its array.
+            return score.astype(np.float64).ravel()
     except (TypeError, ValueError):
         pass
     raise TypeError(

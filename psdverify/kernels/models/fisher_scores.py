@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from psdverify.alphabets import read_alphabet
-from psdverify.kernels.driver import Floats
-from psdverify.kernels.graphs.encoding import Integers
+from psdverify.kernels.driver import Floats, Integers
+from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inputs import Inputs, is_ordered, record_name
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.strings.letters import encode
@@ -49,9 +49,9 @@ class SequenceScore(ABC):
         require_memory(32 * len(inputs) * size, "the scores")
         scores = np.zeros((len(inputs), size))
         if (impossible := self._count(*self._codes(inputs), scores)) is not None:
-            raise ValueError(
-                f"{record_name(inputs, impossible)} has probability 0 under the model, and so no "
-                "score: add pseudocounts to the model"
+            raise KernelError(
+                record_name(inputs, impossible),
+                " has probability 0 under the model, and so no score: add pseudocounts to it",
             )
         first = 0
         for table in self.tables:
@@ -81,10 +81,11 @@ class SequenceScore(ABC):
         if codes.min(initial=0) < 0:
             place = int(codes.argmin())
             index = int(np.searchsorted(encoded.offsets, place, side="right")) - 1
-            raise ValueError(
-                f"{record_name(inputs, index)} has {encoded.alphabet[encoded.codes[place]]!r} at "
+            raise KernelError(
+                record_name(inputs, index),
+                f" has {encoded.alphabet[encoded.codes[place]]!r} at "
                 f"position {place - encoded.offsets[index] + 1}, which is not in the model's "
-                f"alphabet {self.alphabet!r:.60}: pass alphabet=, or replace the letter"
+                f"alphabet {self.alphabet!r:.60}: pass alphabet=, or replace the letter",
             )
         return codes, encoded.offsets
 

@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from psdverify.kernels.trees.forest import Integers, is_tree_object, tree_tag
+from psdverify.kernels.driver import Integers
+from psdverify.kernels.inputs import biopython_letters
+from psdverify.kernels.trees.forest import is_tree_object, tree_tag
 
 _NAN = object()
 _PLAIN = {str, int, bytes, bool, type(None)}
@@ -66,7 +68,7 @@ def _structure_key(value: Any) -> Hashable:
     if isinstance(value, Set):
         return frozenset(map(_key, value))
     if hasattr(value, "reverse_complement"):  # A Biopython sequence or record.
-        return str(getattr(value, "seq", value))
+        return biopython_letters(value)
     if getattr(value, "ndim", 0) and hasattr(value, "__array__"):
         return _key(np.asarray(value))
     try:

@@ -3,23 +3,32 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from psdverify.kernels import guard
-from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.features import Features, feature_product, shifted_product
-from psdverify.kernels.inputs import Inputs, record_name
-from psdverify.kernels.parameters import as_floats, like_parameters, nonnegative
-from psdverify.kernels.parts.convolution import Matching, as_kernel
+from psdverify.kernels.inputs import Inputs, read_once, record_name
+from psdverify.kernels.parameters import (
+    AllowIndefinite,
+    Function,
+    Kind,
+    Positions,
+    Shifts,
+    as_floats,
+    like_parameters,
+    nonnegative,
+)
 from psdverify.kernels.parts.identity import number_equal
+from psdverify.kernels.parts.matching import Matching, is_equality, read_base
 from psdverify.kernels.parts.part_pairs import part_pairs
-from psdverify.numbers import exact_or_symbolic, is_symbolic, whole_number
+from psdverify.kernels.weighted import WeightedKernel
+from psdverify.numbers import exact_or_symbolic, whole_number
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.weights import MAX_LENGTH, Weights
 
@@ -34,7 +43,7 @@ class _Parts(NamedTuple):
 
 
 @dataclass(eq=False)
-class Lift(Kernel):
+class Lift(WeightedKernel):
     """Σ C[position(p), position(q)]·k′(p, q) over p in ``parts(x)`` and q in ``parts(y)``.
 
     Positions count from 1, and C comes from ``positions`` and ``shifts``; with no ``position``,
@@ -43,53 +52,42 @@ class Lift(Kernel):
     ``weight(key)`` ≥ 0. By default a part is its own key, and values and weights are 1.
     """
 
-    parts: Callable[[Any], Iterable[Any]]
-    position: Callable[[Any], int] | None = None
-    base: Any = None
-    positions: Any = None
-    shifts: Any = None
+    parts: Function
+    position: Function = None
+    base: Annotated[Any, Kind(read_base)] = None
+    positions: Positions = None
+    shifts: Shifts = None
     _: KW_ONLY
-    key: Callable[[Any], Any] | None = None
-    value: Callable[[Any], Any] | None = None
-    weight: Callable[[Any], Any] | None = None
-    allow_indefinite: bool = False
+    key: Function = None
+    value: Function = None
+    weight: Function = None
+    allow_indefinite: AllowIndefinite = False
 
-    @property
-    def _base(self) -> Kernel:
-        return as_kernel(self.base, "base")
-
-    @property
-    def _by_equality(self) -> bool:
-        return isinstance(self._base, Matching)
-
+    @cached_property
     def _weights(self) -> Weights:
-        """The weights, after a check of every parameter."""
-        for name in ("parts", "position", "key", "value", "weight"):
-            function = getattr(self, name)
-            if not callable(function) and (function is not None or name == "parts"):
-                raise TypeError(f"{name} must be callable, not {function!r:.40}")
-        if not self._by_equality and self.weight is not None:
+        if self.weight is not None and not is_equality(self.base):
             raise ValueError("weight is for parts compared for equality: fold it into base")
         weights = Weights(self.positions, self.shifts)
         if self.position is None and weights != Weights():
             raise ValueError("positions and shifts need position, which places each part")
         return weights
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        weights, inner = self._weights(), self._base._formula(None, None)
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        weights, inner = self._weights, (self.base or Matching()).term()
         if self.position is None:
             return Formula("Convolution", parts=(inner,))
         return Formula("Lift", weights=weights, parts=(inner,))
 
+    def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
+        return self._weights.length or max(read_once(inputs, self._split).places, default=0), None
+
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        weights = self._weights().require_numbers()
-        parts = self._split(inputs, weights)
-        self._guard(parts, weights)
+        weights, parts = self._weights.require_numbers(), read_once(inputs, self._split)
         values = None if self.value is None else _floats(parts.values, "value")
-        if not self._by_equality:
+        if not is_equality(self.base):
             items = Features.from_sizes(parts.sizes, np.arange(len(parts.keys)), values)
             places = np.array(parts.places, np.int64)
-            return part_pairs(inputs, self._base, parts.keys, items, places, weights)
+            return part_pairs(inputs, self.base, parts.keys, items, places, weights)
         numbers = number_equal(parts.keys)
         features = Features.from_sizes(parts.sizes, numbers, values)
         if self.position is None and self.weight is None:
@@ -103,21 +101,18 @@ class Lift(Kernel):
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact or symbolic if the weights and the values of the functions are."""
-        weights = self._weights()
-        parts = self._split(Inputs([x, y], 1), weights)
+        weights, parts = self._weights, self._split(Inputs([x, y], 1))
         values = [_number(value, "value") for value in parts.values] or [1] * len(parts.keys)
-        given, total = [self.positions, self.shifts, parts.values], 0
+        given, total = [parts.values], 0
         for p, q, coefficient, similarity in self._terms(parts, weights):
             given.append(similarity)
             read = _number(similarity, "the value of base")
             total += coefficient * values[p] * values[q] * read
-        if not (weights.is_symbolic or is_symbolic(total)):
-            self._guard(parts, weights)
         return like_parameters(total, *given)
 
     def _terms(self, parts: _Parts, weights: Weights) -> Iterator[tuple[int, int, Any, Any]]:
         """The pairs of parts of two inputs that may count: their indices, C and their base."""
-        equal, compare = self._by_equality, self._base.pair
+        equal = is_equality(self.base)
         groups = number_equal(parts.keys).tolist() if equal else [0] * len(parts.keys)
         cells = defaultdict(list)
         for q in range(parts.sizes[0], len(parts.keys)):
@@ -128,7 +123,7 @@ class Lift(Kernel):
             key, place = parts.keys[p], parts.places[p]
             for q in cells.get((groups[p], place + offset), ()):
                 main = weights.positions[min(place, place + offset) - 1] if weights.positions else 1
-                similarity = self._weigh(key) if equal else compare(key, parts.keys[q])
+                similarity = self._weigh(key) if equal else self.base.pair(key, parts.keys[q])
                 yield p, q, ratio * main, similarity
 
     def _weigh(self, key: Any) -> Any:
@@ -136,8 +131,8 @@ class Lift(Kernel):
         nonnegative(_number(weight, "weight"), "weight")
         return weight
 
-    def _split(self, inputs: list[Any], weights: Weights) -> _Parts:
-        found = _Parts([], [], [], [])
+    def _split(self, inputs: list[Any]) -> _Parts:
+        found, weights = _Parts([], [], [], []), self._weights
         try:
             for record in inputs:
                 parts = list(self.parts(record))
@@ -146,20 +141,17 @@ class Lift(Kernel):
                 if self.position is None:
                     found.places.extend([1] * len(parts))
                 else:
-                    found.places.extend(_checked([*map(self.position, parts)], weights.length))
+                    found.places.extend(
+                        _checked_places([*map(self.position, parts)], weights.length)
+                    )
                 found.sizes.append(len(parts))
         except Exception as error:
             error.add_note(f"while taking the parts of {record_name(inputs, len(found.sizes))}")
             raise
         return found
 
-    def _guard(self, parts: _Parts, weights: Weights) -> None:
-        if parts.places and not self.allow_indefinite:
-            length = weights.length or (max(parts.places) if self.position else 1)
-            guard.refuse_indefinite(self._formula(length, None), length, None)
 
-
-def _checked(places: list[Any], length: int | None) -> list[int]:
+def _checked_places(places: list[Any], length: int | None) -> list[int]:
     if set(map(type, places)) - {int}:
         places = [whole_number(place, "a part's position") for place in places]
     if (least := min(places, default=1)) < 1:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count, pairwise, product
 from typing import Any
@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.base import Kernel
-from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.driver import ROUNDING, Blocks, Floats, Integers
 from psdverify.kernels.features import (
     Features,
-    Integers,
     coupled_product,
     pair_count,
     position_weights,
@@ -62,7 +61,9 @@ def part_pairs(
         band = _Band(cells // len(distinct), weights)
         needed = _Band(np.sort(places), weights).size * pair_count(inputs) / len(inputs) ** 2
         if len(distinct) ** 2 <= min(2 * needed, _MOST_TABULATED) and band.size <= _MOST_TABULATED:
-            coupling = _coupling(_table(base, distinct), cells % len(distinct), band)
+            every = range(len(distinct))
+            table = np.asarray(_prepare(base, distinct).block(every, every), np.float64)
+            coupling = _coupling(table, cells % len(distinct), band)
             return coupled_product(replace(items, keys=keys), coupling)
     return _Chunks(base, parts, items, places, weights)
 
@@ -98,22 +99,9 @@ def _coupling(table: Floats, numbers: Integers, band: _Band) -> Any:
     return coo_array((values, (i, j)), (len(numbers), len(numbers)))
 
 
-def _table(base: Kernel, parts: list[Any]) -> Floats:
-    every = range(len(parts))
-    table = np.asarray(_prepare(base, parts).block(every, every), np.float64)
-    scale = np.abs(table[np.isfinite(table)]).max(initial=0)
-    if (uneven := ~np.isclose(table, table.T, 0, 1e-6 * scale, equal_nan=True)).any():
-        i, j = np.argwhere(uneven)[0]
-        raise ValueError(
-            f"base must be symmetric, but gives {table[i, j]:g} on {parts[i]!r:.40} and "
-            f"{parts[j]!r:.40}, and {table[j, i]:g} the other way round"
-        )
-    return table
-
-
 def _prepare(base: Kernel, parts: list[Any]) -> Blocks:
     try:
-        return base._prepare(parts)
+        return base._blocks(parts)
     except (TypeError, ValueError) as error:
         error.add_note("while base read the parts: its records are parts, not whole inputs")
         raise
@@ -135,19 +123,26 @@ class _Chunks(Blocks):
         each = (self.base.cost or _PYTHON_CALL) * self.band.size / len(self.band.entries)
         self.batch = 1 + int(count * (_NUMPY_CALLS / each) ** 0.5)
 
-    def block(self, rows: range, columns: range) -> Floats:
+    def block(self, rows: range, columns: range, unsigned: bool = False) -> Floats:
         total = np.zeros((len(rows), len(columns)))
+        size: Callable[[Any], Any] = abs if unsigned else lambda values: values
         for first, second, coefficient in self.band.entries:
             for down, across in product(self._chunks(first, rows), self._chunks(second, columns)):
                 values = np.asarray(self.base.block(down, across), np.float64)
-                i, values = self._add_rows(values, down)
+                if self.values is not None:
+                    values = values * self.values[down.start : down.stop, None]
+                    values *= self.values[across.start : across.stop]
+                i, values = self._add_rows(size(values), down)
                 j, values = self._add_rows(values.T, across)
-                total[np.ix_(i - rows.start, j - columns.start)] += coefficient * values.T
+                total[np.ix_(i - rows.start, j - columns.start)] += size(coefficient) * values.T
         return total
 
-    def diag(self, rows: range) -> Floats:
+    def diag(self, rows: range, unsigned: bool = False) -> Floats:
         squares = (rows[start : start + self.batch] for start in range(0, len(rows), self.batch))
-        return np.concatenate([self.block(square, square).diagonal() for square in squares])
+        return np.concatenate([self.block(some, some, unsigned).diagonal() for some in squares])
+
+    def rounding(self, rows: range) -> Floats:
+        return ROUNDING * self.diag(rows, unsigned=True)
 
     def _chunks(self, run: range, inputs: range) -> Iterator[range]:
         """The parts in this run that belong to these inputs."""
@@ -159,9 +154,7 @@ class _Chunks(Blocks):
     def _add_rows(self, values: Floats, chunk: range) -> tuple[Integers, Floats]:
         """The inputs that own this chunk of parts, and the sum of each one's rows."""
         owners = self.owners[chunk.start : chunk.stop]
-        if self.values is not None:
-            values = values * self.values[chunk.start : chunk.stop, None]
         starts = np.flatnonzero(np.append(True, owners[1:] != owners[:-1]))
-        return owners[starts], values if len(starts) == len(owners) else np.add.reduceat(
-            values, starts
-        )
+        if len(starts) == len(owners):
+            return owners, values
+        return owners[starts], np.add.reduceat(values, starts)

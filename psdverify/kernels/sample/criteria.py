@@ -14,8 +14,8 @@ import numpy as np
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import as_inputs
 from psdverify.kernels.parameters import exact_fraction, nonnegative
-from psdverify.kernels.parts.convolution import as_kernel
 from psdverify.kernels.parts.identity import number_equal
+from psdverify.kernels.parts.matching import as_kernel
 from psdverify.kernels.sample.separation import (
     EXACT_SECONDS,
     Unsettled,

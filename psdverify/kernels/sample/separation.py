@@ -15,9 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from psdverify.kernels.driver import Floats
+from psdverify.kernels.driver import Floats, Integers
 from psdverify.kernels.parameters import exact_fraction
-from psdverify.kernels.trees.forest import Integers
 
 Rows = list[list[Fraction]]
 

@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import math
-from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from psdverify.kernels import guard
-from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.memory import require_memory
-from psdverify.kernels.parameters import as_floats, read_flag
-from psdverify.kernels.strings.letters import Encoded, aligned_length, encode, is_left_aligned
-from psdverify.theory.formula import Alphabet, Formula
-from psdverify.theory.kernel_verdicts import verify_formula
+from psdverify.kernels.parameters import as_floats
+from psdverify.kernels.strings.letters import Encoded
 from psdverify.theory.weights import Weights
 
 #: The strings of a group, which the compiled loops compare with one string all at once.
@@ -27,53 +21,6 @@ LANES = 32
 #: One call of a loop: the strings, the ranges of rows and of groups, whether each lane meets its
 #: own string instead of a row, the output, and working memory.
 Job = tuple[Any, tuple[int, int], tuple[int, int], bool, Any, Any]
-
-
-@dataclass(eq=False)
-class AlignedKernel(Kernel):
-    """A kernel that compares strings position by position."""
-
-    align: str | None = field(default=None, kw_only=True)
-
-    @abstractmethod
-    def _describe(self, alphabet: Alphabet | None) -> Formula:
-        """The formula on strings of one length."""
-
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        formula = self._describe(alphabet)
-        if is_left_aligned(self.align):
-            return left_aligned(formula, length, alphabet)
-        return formula
-
-    def _read(self, inputs: list[Any]) -> tuple[Encoded, int, Formula]:
-        """The checked strings, their length L, and the formula on them."""
-        strings = encode(inputs)
-        formula = self._describe(strings.alphabet)
-        positions = formula.weights.length if formula.weights else None
-        length = aligned_length(inputs, strings.lengths, self.align, positions)
-        allowed = read_flag(getattr(self, "allow_indefinite", True), "allow_indefinite")
-        if strings.longest and not (allowed or formula.has_symbols):
-            guard.refuse_indefinite(formula, length, strings.alphabet)
-        return strings, length, formula
-
-
-def left_aligned(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Formula:
-    """``formula``, unless it would be proved PSD in a way that fails once shorter strings join.
-
-    Refutations always carry over. So do proofs by C alone, and those that hold window by window.
-    """
-    if formula.has_symbols or verify_formula(formula, length, alphabet).status != "psd":
-        return formula
-    if formula.weights is None:  # A proof for every length is one for a single window.
-        stronger = Formula("Mapped", parts=(formula,))
-    else:
-        letter = Formula("Matching")
-        if formula.parameters.get("table"):
-            letter = replace(formula, weights=Weights([1]))
-        stronger = Formula("Lift", weights=formula.weights, parts=(letter,))
-    if verify_formula(stronger, length, alphabet).status == "psd":
-        return formula
-    return Formula(f"{formula.name} on strings of unequal lengths")
 
 
 def float_weights(weights: Weights, length: int) -> tuple[Floats, NDArray[np.int64], Floats]:

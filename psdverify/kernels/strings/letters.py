@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.kernels.inputs import is_ordered, record_name
+from psdverify.kernels.errors import KernelError, Setting
+from psdverify.kernels.inputs import biopython_letters, is_ordered, read_once, record_name
 from psdverify.theory.formula import Alphabet
 
 _UNSEEN = 255
@@ -47,7 +48,11 @@ class Encoded:
 
 
 def encode(inputs: list[Any]) -> Encoded:
-    """Encode strings, Biopython sequences or lists of tokens. Letter case matters."""
+    """Encode strings, whose letter case matters, Biopython sequences or lists of tokens."""
+    return read_once(inputs, _encode)
+
+
+def _encode(inputs: list[Any]) -> Encoded:
     strings = inputs
     try:
         text: str | None = "".join(strings)
@@ -68,12 +73,12 @@ def as_letters(inputs: list[Any], index: int) -> str | tuple[Hashable, ...]:
     """One record as a ``str`` or a tuple of tokens."""
     record = inputs[index]
     if hasattr(record, "reverse_complement"):  # Biopython's Seq, or its SeqRecord.
-        return str(getattr(record, "seq", record))
+        return biopython_letters(record)
     if isinstance(record, str):
         return record
     if isinstance(record, bytes | bytearray):
         if not record.isascii():
-            raise ValueError(f"{record_name(inputs, index)} holds bytes beyond ASCII: decode it")
+            raise KernelError(record_name(inputs, index), " holds bytes beyond ASCII: decode it")
         return record.decode()
     if not is_ordered(record) or hasattr(record, "adj"):
         raise TypeError(
@@ -81,9 +86,10 @@ def as_letters(inputs: list[Any], index: int) -> str | tuple[Hashable, ...]:
             f"not {record!r:.40}: remove or convert it"
         )
     if isinstance(record, list) and len(record) == 1 and _is_long_word(record[0]):
-        raise ValueError(
-            f"{record_name(inputs, index)} is a list that holds one whole sequence: pass the "
-            "string itself, or if it is one token, a tuple"
+        raise KernelError(
+            record_name(inputs, index),
+            " is a list that holds one whole sequence: pass the "
+            "string itself, or if it is one token, a tuple",
         )
     tokens = tuple(record.tolist() if isinstance(record, np.ndarray) else record)
     try:
@@ -93,7 +99,7 @@ def as_letters(inputs: list[Any], index: int) -> str | tuple[Hashable, ...]:
             f"{record_name(inputs, index)} holds a token of {error}: use strings, numbers or tuples"
         ) from None
     if any(token != token for token in distinct):
-        raise ValueError(f"{record_name(inputs, index)} holds NaN: give missing tokens a name")
+        raise KernelError(record_name(inputs, index), " holds NaN: give missing tokens a name")
     return tokens
 
 
@@ -108,31 +114,21 @@ def aligned_length(
 
     Every string must have that length, or with ``align="left"`` at most that length.
     """
-    left = is_left_aligned(align)
-    length = positions or int(lengths.max() if left else lengths[0])
-    if not (wrong := lengths > length if left else lengths != length).any():
+    length = positions or int(lengths.max() if align else lengths[0])
+    if not (wrong := lengths > length if align else lengths != length).any():
         return length
-    if positions:
-        expected = f"positions has {length} weights"
-    else:  # Blame the odd one out, even if it comes first.
+    expected: tuple[Any, ...] = (f"positions has {length} weights",)
+    if not positions:  # Blame the odd one out, even if it comes first.
         values, firsts, counts = np.unique(lengths, return_index=True, return_counts=True)
         usual = np.lexsort((firsts, -counts))[0]
         wrong = lengths != values[usual]
-        expected = f"{record_name(inputs, int(firsts[usual]))} has {values[usual]}"
+        expected = record_name(inputs, firsts[usual]), f" has {values[usual]}"
     index = int(wrong.argmax())
-    cure = 'cut the strings to one length, or pass align="left" to compare them from their starts'
+    fault = record_name(inputs, index), f" has length {lengths[index]}, but ", *expected
     if positions and (lengths[index] > length or lengths.min() == lengths.max()):
-        cure = "give one weight for each position"
-    raise ValueError(
-        f"{record_name(inputs, index)} has length {lengths[index]}, but {expected}: {cure}"
-    )
-
-
-def is_left_aligned(align: Any) -> bool:
-    """Read the ``align`` parameter."""
-    if align not in (None, "left"):
-        raise ValueError(f'align must be None (equal lengths) or "left", not {align!r:.40}')
-    return align is not None
+        raise KernelError(*fault, ": give one weight for each position")
+    cure = ": cut the strings to one length, or pass ", Setting("align", "left")
+    raise KernelError(*fault, *cure, " to compare them from their starts")
 
 
 def _encode_ascii(text: str) -> tuple[NDArray[Any], Alphabet]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.kernels.driver import Floats
+from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inputs import as_inputs, is_ordered, record_name
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameters import as_floats, nonnegative
@@ -87,8 +88,9 @@ def float_scores(inputs: list[Any]) -> tuple[Floats, NDArray[np.int64]]:
     joined = np.concatenate(records, dtype=np.float64)
     if not (finite := np.isfinite(joined)).all():
         index = int(np.searchsorted(np.cumsum(lengths), finite.argmin(), side="right"))
-        raise ValueError(
-            f"{record_name(inputs, index)} has the score {joined[finite.argmin()]}: scores must be "
-            "finite, so add a pseudocount to probabilities of 0"
+        raise KernelError(
+            record_name(inputs, index),
+            f" has the score {joined[finite.argmin()]}: scores must be "
+            "finite, so add a pseudocount to probabilities of 0",
         )
     return joined, lengths

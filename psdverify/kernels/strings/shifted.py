@@ -2,72 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.parameters import as_floats, has_floats, like_parameters, read_weights
+from psdverify.kernels.parameters import (
+    AllowIndefinite,
+    Kind,
+    Option,
+    Positions,
+    Shifts,
+    as_floats,
+    like_parameters,
+)
 from psdverify.kernels.strings.aligned import (
     LANES,
-    AlignedKernel,
     aligned_empty,
     float_weights,
     group_range,
     padded_letters,
 )
 from psdverify.kernels.strings.letters import Encoded
+from psdverify.kernels.strings.positional import AlignedLift
 from psdverify.kernels.strings.substitution import Table, tabulate
 from psdverify.kernels.strings.weighted_degree import RunBlocks, exact_runs
 from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
 from psdverify.theory.weights import Weights
 
+_AS_GIVEN = Kind(lambda base, _: base, numeric=True)  # It is read once the letters are known.
 _PROFILES = 128  # As many as fit in the L1 cache.
 
 
 @dataclass(eq=False)
-class Shifted(AlignedKernel):
+class Shifted(AlignedLift):
     """Σᵢ wᵢ [k(xᵢ, yᵢ) + Σₛ w̄ₛ (k(xᵢ₊ₛ, yᵢ) + k(xᵢ, yᵢ₊ₛ))]: Eq. (2) and (5).
 
     ``base`` is the character kernel k: None for δ, a table keyed by pairs, a dict of dicts, a
     Biopython matrix, or a function of two letters. The other parameters are ``WeightedDegree``'s.
     """
 
-    base: Any = None
-    positions: Iterable[Any] | None = None
-    shifts: Mapping[Any, Any] | None = None
-    allow_indefinite: bool = False
-
-    def _describe(self, alphabet: Alphabet | None) -> Formula:
-        weights = read_weights(self.positions, self.shifts)
-        if self.base is None:
-            return Formula("Shifted", {"table": None, "letters": None}, weights)
-        if callable(self.base) and alphabet is None:
-            return UNKNOWN
-        table, letters, _ = tabulate(self.base, alphabet)
-        return Formula("Shifted", {"table": table, "letters": letters}, weights)
-
-    def _prepare(self, inputs: list[Any]) -> Blocks:
-        strings, _, formula = self._read(inputs)
-        assert formula.weights
-        if self.base is None:
-            return RunBlocks(strings, (1,), formula.weights)
-        return _TableBlocks(strings, formula.parameters["table"], formula.weights)
+    base: Annotated[
+        Any, _AS_GIVEN, Option("A substitution table: BLOSUM62, or a file.", "table")
+    ] = None
+    positions: Positions = None
+    shifts: Shifts = None
+    allow_indefinite: AllowIndefinite = False
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, symbolic for symbolic ones."""
-        strings, _, formula = self._read(Inputs([x, y], 1))
-        assert formula.weights
-        float_table = self.base is not None and tabulate(self.base, strings.alphabet)[2]
-        if (float_table or has_floats(self.positions, self.shifts)) and not formula.has_symbols:
-            return super().pair(x, y)
+        strings, _ = self._aligned(Inputs([x, y], 1))
         if self.base is None:
-            return like_parameters(exact_runs(strings, (1,), formula.weights))
-        return like_parameters(_exact_sum(strings, formula.parameters["table"], formula.weights))
+            return exact_runs(strings, (1,), self._weights)
+        table, _, is_rounded = self._table(strings.alphabet)
+        return like_parameters(_exact_sum(strings, table, self._weights), 0.0 if is_rounded else 0)
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        if callable(self.base) and alphabet is None:
+            return UNKNOWN
+        table, letters, _ = (None, None, False) if self.base is None else self._table(alphabet)
+        formula = Formula("Shifted", {"table": table, "letters": letters}, self._weights)
+        return self._on_lengths(formula, length, alphabet)
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        strings, _ = self._aligned(inputs)
+        if self.base is None:
+            return RunBlocks(strings, (1,), self._weights)
+        return _TableBlocks(strings, self._table(strings.alphabet)[0], self._weights)
+
+    def _unsigned_blocks(self, inputs: list[Any]) -> Blocks | None:
+        strings, _ = self._aligned(inputs)
+        table = () if self.base is None else self._table(strings.alphabet)[0]
+        if all(entry >= 0 for row in table for entry in row):
+            return super()._unsigned_blocks(inputs)
+        sizes = tuple(tuple(map(abs, row)) for row in table)
+        return _TableBlocks(strings, sizes, (self._unsigned() or self)._weights)
+
+    @cached_property
+    def _table(self) -> Callable[[Alphabet | None], tuple[Table, Alphabet, bool]]:
+        """The guard and the blocks share one reading of ``base`` on each alphabet."""
+        return cache(partial(tabulate, self.base))
 
 
 def _exact_sum(pair: Encoded, table: Table, weights: Weights) -> Any:

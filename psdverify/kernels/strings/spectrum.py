@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from psdverify.kernels.base import Kernel
-from psdverify.kernels.driver import Blocks
-from psdverify.kernels.features import Features, Integers, feature_product, renumber, weighted_sum
+from psdverify.kernels.driver import Blocks, Integers
+from psdverify.kernels.features import Features, feature_product, renumber, weighted_sum
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.memory import require_memory
-from psdverify.kernels.parameters import as_floats, like_parameters, read_betas
+from psdverify.kernels.parameters import Betas, WordLength, as_floats, read_betas
 from psdverify.kernels.strings.letters import Encoded, encode
 from psdverify.theory.formula import Alphabet, Formula
 
@@ -28,10 +28,12 @@ class Spectrum(Kernel):
     With ``betas`` = β₁..β_k it is Σₙ βₙ times that kernel for length n.
     """
 
-    k: int
-    betas: Any = None
+    compares = "strings"
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    k: WordLength
+    betas: Betas = None
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
         return Formula("Spectrum", {"betas": read_betas(self.betas, self.k)})
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
@@ -53,7 +55,7 @@ class Spectrum(Kernel):
                 for start, stop in zip(words.starts, words.stops, strict=True)
             )
             total += beta * sum(count * second[word] for word, count in first.items())
-        return like_parameters(total, self.betas)
+        return total
 
 
 class _Words(NamedTuple):

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any
 
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
+    Betas,
+    Decay,
+    Scale,
+    WordLength,
     as_floats,
     exact_fraction,
-    has_floats,
-    like_parameters,
-    nonnegative,
     read_betas,
 )
 from psdverify.kernels.strings.gapped import exact_sums, gapped_blocks
 from psdverify.kernels.strings.letters import encode
-from psdverify.numbers import is_symbolic
 from psdverify.theory.formula import Alphabet, Formula
 
 
@@ -31,34 +31,31 @@ class Subsequence(Kernel):
     that kernel for length n.
     """
 
-    k: int
-    decay: Any
-    betas: Any = None
+    compares = "strings"
 
-    def _read(self) -> tuple[tuple[Any, ...], Any]:
-        return read_betas(self.betas, self.k), nonnegative(self.decay, "decay")
+    k: WordLength
+    decay: Annotated[Decay, Scale]
+    betas: Betas = None
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        betas, decay = self._read()
-        return Formula("Subsequence", {"betas": betas, "decay": decay})
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula(
+            "Subsequence", {"betas": read_betas(self.betas, self.k), "decay": self.decay}
+        )
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        betas, decay = self._read()
-        rate = float(as_floats([decay], "decay")[0])
-        return gapped_blocks(inputs, encode(inputs), as_floats(betas, "betas"), rate, None)
+        betas = as_floats(read_betas(self.betas, self.k), "betas")
+        (decay,) = as_floats([self.decay], "decay").tolist()
+        return gapped_blocks(inputs, encode(inputs), betas, decay, None)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, and a SymPy expression for symbolic ones."""
         from flint import fmpq, fmpz_poly
 
-        betas, decay = self._read()
-        if has_floats(self.betas, self.decay) and not any(map(is_symbolic, (*betas, decay))):
-            return super().pair(x, y)
+        betas, decay = read_betas(self.betas, self.k), self.decay
         strings = encode(Inputs([x, y], 1))
         if isinstance(decay, Fraction):
             sums = exact_sums(strings, len(betas), fmpq(*decay.as_integer_ratio()), None)
-            total = sum(beta * exact_fraction(s) for beta, s in zip(betas, sums, strict=False))
-            return like_parameters(total)
+            return sum(beta * exact_fraction(s) for beta, s in zip(betas, sums, strict=False))
 
         from sympy import Add
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -15,23 +15,22 @@ import numpy as np
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
-    has_floats,
-    like_parameters,
+    AllowIndefinite,
+    Betas,
+    Positions,
+    Shifts,
+    WordLength,
     read_betas,
-    read_order,
-    read_weights,
-)
-from psdverify.kernels.strings.aligned import (
-    AlignedKernel,
 )
 from psdverify.kernels.strings.letters import Encoded
+from psdverify.kernels.strings.positional import AlignedLift
 from psdverify.kernels.strings.run_blocks import RunBlocks
 from psdverify.theory.formula import Alphabet, Formula
 from psdverify.theory.weights import Weights
 
 
 @dataclass(eq=False)
-class WeightedDegree(AlignedKernel):
+class WeightedDegree(AlignedLift):
     """Σₙ βₙ Σᵢⱼ C[i,j] δ(x[i..i+n−1], y[j..j+n−1]) for n up to ``degree``: Eq. (1).
 
     C[i,i] = wᵢ and C[i,i+s] = C[i+s,i] = w̄ₛwᵢ, where ``positions`` lists w₁..w_L (by default all
@@ -40,33 +39,30 @@ class WeightedDegree(AlignedKernel):
     ``allow_indefinite``.
     """
 
-    degree: int
-    betas: Iterable[Any] | None = None
-    positions: Iterable[Any] | None = None
-    shifts: Mapping[Any, Any] | None = None
-    allow_indefinite: bool = False
-
-    def _describe(self, alphabet: Alphabet | None) -> Formula:
-        if self.betas is None:
-            betas = _default_betas(read_order(self.degree, "degree"))
-        else:
-            betas = read_betas(self.betas, self.degree, "degree")
-        return Formula(
-            "WeightedDegree", {"betas": betas}, read_weights(self.positions, self.shifts)
-        )
-
-    def _prepare(self, inputs: list[Any]) -> Blocks:
-        strings, _, formula = self._read(inputs)
-        assert formula.weights
-        return RunBlocks(strings, formula.parameters["betas"], formula.weights)
+    degree: WordLength
+    betas: Betas = None
+    positions: Positions = None
+    shifts: Shifts = None
+    allow_indefinite: AllowIndefinite = False
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, symbolic for symbolic ones."""
-        strings, _, formula = self._read(Inputs([x, y], 1))
-        assert formula.weights
-        if has_floats(self.betas, self.positions, self.shifts) and not formula.has_symbols:
-            return super().pair(x, y)
-        return like_parameters(exact_runs(strings, formula.parameters["betas"], formula.weights))
+        strings, _ = self._aligned(Inputs([x, y], 1))
+        return exact_runs(strings, self._betas, self._weights)
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        formula = Formula("WeightedDegree", {"betas": self._betas}, self._weights)
+        return self._on_lengths(formula, length, alphabet)
+
+    def _prepare(self, inputs: list[Any]) -> Blocks:
+        strings, _ = self._aligned(inputs)
+        return RunBlocks(strings, self._betas, self._weights)
+
+    @property
+    def _betas(self) -> tuple[Any, ...]:
+        if self.betas is None:
+            return _default_betas(self.degree)
+        return read_betas(self.betas, self.degree, "degree")
 
 
 @lru_cache(maxsize=32)

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.kernels.algebra import Pointwise, integer_power
-from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
+    AllowIndefinite,
+    Count,
+    Flag,
+    NonNegatives,
+    Number,
+    Option,
+    Scale,
     as_floats,
     has_floats,
-    like_parameters,
-    nonnegative_list,
-    read_flag,
     read_order,
 )
+from psdverify.kernels.pointwise import Pointwise, integer_power
 from psdverify.kernels.strings.aligned import (
     LANES,
-    AlignedKernel,
     LaneBlocks,
     bit_planes,
     padded_letters,
@@ -33,7 +35,8 @@ from psdverify.kernels.strings.aligned import (
 )
 from psdverify.kernels.strings.letters import Encoded, aligned_length
 from psdverify.kernels.strings.position_scores import exact_scores, float_scores
-from psdverify.numbers import exact_or_symbolic, is_symbolic
+from psdverify.kernels.strings.positional import AlignedKernel
+from psdverify.numbers import is_symbolic
 from psdverify.theory.formula import Alphabet, Formula
 
 CODON = 3
@@ -41,36 +44,38 @@ _PATTERN_BITS = 11  # A table with an entry for each pattern then stays in the L
 _STRETCH = 48  # Windows whose terms are laid out at a time, so that they stay in the L1 cache.
 
 
+Window = Annotated[NonNegatives, Scale, Option("Window weights from the centre out: 4,3,2,1.")]
+WindowPower = Annotated[Count, Scale, Option("The power of each window.")]
+SumPower = Annotated[Count, Scale, Option("The power of the sum over windows.")]
+
+
 class _WindowKernel(AlignedKernel):
-    window: Iterable[Any]
+    window: Any
     d1: int
     d2: int
 
-    def _window_parameters(self) -> dict[str, Any]:
-        d1, d2 = read_order(self.d1, "d1"), read_order(self.d2, "d2")
-        read_order(d1 * d2, "d1 times d2")
-        return {"window": nonnegative_list(self.window, "window"), "d1": d1, "d2": d2}
+    @property
+    def _parameters(self) -> dict[str, Any]:
+        read_order(self.d1 * self.d2, "d1 times d2")
+        return {"window": self.window, "d1": self.d1, "d2": self.d2}
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        strings, length, formula = self._read(inputs)
-        parameters = formula.parameters
-        if not parameters.get("shift_weight") and 2 * len(parameters["window"]) < _PATTERN_BITS:
+        (strings, length), parameters = self._aligned(inputs), self._parameters
+        if not parameters.get("shift_weight") and 2 * len(self.window) < _PATTERN_BITS:
             return _raised(_pattern_blocks(strings, parameters), parameters)
         letters = padded_letters(strings, length + CODON)
         return _raised(_sliding_blocks(letters, strings.lengths, parameters), parameters)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, symbolic for symbolic ones."""
-        strings, _, formula = self._read(Inputs([x, y], 1))
-        if has_floats(self.get_params()) and not formula.has_symbols:
-            return super().pair(x, y)
+        strings, _ = self._aligned(Inputs([x, y], 1))
         a, b = strings[0].tolist(), strings[1].tolist()
         same = [int(p == q) for p, q in zip(a, b, strict=False)]
         shifted = [
             (a[i + CODON : i + CODON + 1] == [b[i]]) + (b[i + CODON : i + CODON + 1] == [a[i]])
             for i in range(len(same))
         ]
-        return like_parameters(_exact_windows(same, shifted, formula.parameters))
+        return _exact_windows(same, shifted, self._parameters)
 
 
 @dataclass(eq=False)
@@ -81,12 +86,12 @@ class LocalityImproved(_WindowKernel):
     ``align="left"``.
     """
 
-    window: Iterable[Any]
-    d1: int
-    d2: int
+    window: Window
+    d1: WindowPower
+    d2: SumPower
 
-    def _describe(self, alphabet: Alphabet | None) -> Formula:
-        return Formula("LocalityImproved", self._window_parameters())
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("LocalityImproved", self._parameters)
 
 
 @dataclass(eq=False)
@@ -98,22 +103,19 @@ class CodonImproved(_WindowKernel):
     Parameters that are proved not PSD raise ``NotPSDError`` unless ``allow_indefinite``.
     """
 
-    window: Iterable[Any]
-    shift_weight: Any
-    d1: int
-    d2: int
-    confined: bool = False
-    allow_indefinite: bool = False
+    window: Window
+    shift_weight: Annotated[Number, Option("The weight of matches a codon apart.")]
+    d1: WindowPower
+    d2: SumPower
+    confined: Annotated[Flag, Option("Keep codon shifts inside the window.")] = False
+    allow_indefinite: AllowIndefinite = False
 
-    def _describe(self, alphabet: Alphabet | None) -> Formula:
-        shared = self._window_parameters()
-        parameters = {
-            "window": shared.pop("window"),
-            "shift_weight": exact_or_symbolic(self.shift_weight, "shift_weight"),
-            **shared,
-            "confined": read_flag(self.confined, "confined"),
-        }
-        return Formula("CodonImproved", parameters)
+    @property
+    def _parameters(self) -> dict[str, Any]:
+        return super()._parameters | {"shift_weight": self.shift_weight, "confined": self.confined}
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return self._on_lengths(Formula("CodonImproved", self._parameters), length, alphabet)
 
 
 @dataclass(eq=False)
@@ -123,30 +125,32 @@ class ScoredLocality(_WindowKernel):
     For strings, use ``ScoredLocality(...).on(BigramScores(sites))``.
     """
 
-    window: Iterable[Any]
-    d1: int
-    d2: int
+    compares = None
 
-    def _describe(self, alphabet: Alphabet | None) -> Formula:
-        return Formula("ScoredLocality", self._window_parameters())
+    window: Window
+    d1: WindowPower
+    d2: SumPower
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("ScoredLocality", self._parameters)
+
+    def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
+        return None, None  # Its inputs are no strings.
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        parameters = self._window_parameters()
         scores, lengths = float_scores(inputs)
-        length = aligned_length(inputs, lengths, self.align)
-        padded = side_by_side(scores, lengths, length, 0)
-        return _raised(_sliding_blocks(padded, lengths, parameters), parameters)
+        padded = side_by_side(scores, lengths, aligned_length(inputs, lengths, self.align), 0)
+        return _raised(_sliding_blocks(padded, lengths, self._parameters), self._parameters)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact scores and parameters, symbolic for symbolic ones."""
-        formula, inputs = self._describe(None), Inputs([x, y], 1)
+        inputs = Inputs([x, y], 1)
         a, b = exact_scores(inputs, 0), exact_scores(inputs, 1)
-        symbolic = formula.has_symbols or any(map(is_symbolic, a + b))
-        if has_floats(self.window, x, y) and not symbolic:
-            return Kernel.pair(self, x, y)
+        if has_floats(x, y) and not any(map(is_symbolic, (*a, *b, *self.window))):
+            return self._float_pair(inputs)
         aligned_length(inputs, np.array([len(a), len(b)]), self.align)
         products = [p * q for p, q in zip(a, b, strict=False)]
-        return like_parameters(_exact_windows(products, [0] * len(products), formula.parameters))
+        return _exact_windows(products, [0] * len(products), self._parameters)
 
 
 def _last_shifted(parameters: Mapping[str, Any]) -> int:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
-from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.parameters import as_floats, has_floats, like_parameters, nonnegative
+from psdverify.kernels.inputs import Inputs, read_once
+from psdverify.kernels.parameters import Decay, Option, Scale, as_floats, one_of
 from psdverify.kernels.trees.forest import read_forest
 from psdverify.numbers import is_symbolic
 from psdverify.theory.formula import Alphabet, Formula
@@ -27,33 +27,28 @@ class SubsetTree(Kernel):
     numbers of children agree, so equal leaves count too (the slides).
     """
 
-    decay: Any = 1
-    match: str = "production"
+    compares = "trees"
 
-    def _formula(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("SubsetTree", {"decay": self._checked_decay(), "match": self.match})
+    decay: Annotated[Decay, Scale] = 1
+    match: Annotated[
+        str, one_of("production", "label"), Option("What tree nodes share: production or label.")
+    ] = "production"
+
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+        return Formula("SubsetTree", {"decay": self.decay, "match": self.match})
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        (decay,) = as_floats([self._checked_decay()], "decay")
-        return _Runs(inputs, self.match, decay)
+        return _Runs(inputs, self.match, *as_floats([self.decay], "decay"))
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact and of any size for an exact decay, symbolic for a symbol."""
-        decay = self._checked_decay()
-        if has_floats(self.decay):
-            return super().pair(x, y)
-        runs = _Runs(Inputs([x, y], 1), self.match)
+        decay, runs = self.decay, _Runs(Inputs([x, y], 1), self.match)
         if not is_symbolic(decay) and decay.denominator == 1:
             decay = runs.decay = decay.numerator
             # Every step is then a whole number no greater than the sum, which floats hold exactly.
             if decay < 2**53 and (value := runs.block(range(1), range(1, 2))[0, 0]) < 2**53:
                 return int(value)
-        return like_parameters(runs.exact(decay))
-
-    def _checked_decay(self) -> Any:
-        if not isinstance(self.match, str) or self.match not in ("production", "label"):
-            raise ValueError(f'match must be "production" or "label", not {self.match!r:.40}')
-        return nonnegative(self.decay, "decay")
+        return runs.exact(decay)
 
 
 class _Runs(Blocks):
@@ -62,7 +57,7 @@ class _Runs(Blocks):
     tile = 256
 
     def __init__(self, inputs: list[Any], match: str, decay: float = 1.0) -> None:
-        forest = read_forest(inputs)
+        forest = read_once(inputs, read_forest)
         first, listed = forest.children
         arities = np.diff(first)
         by_label = match == "label"

@@ -1,0 +1,146 @@
+"""Objects whose dataclass fields are their parameters, as scikit-learn expects them."""
+
+from __future__ import annotations
+
+import reprlib
+import sys
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass, fields
+from functools import cache
+from inspect import get_annotations
+from typing import Any, NamedTuple, Self
+
+from psdverify.kernels.parameters import Kind, Option, Scale
+
+
+class Declaration(NamedTuple):
+    """What the annotation and the default of one parameter say."""
+
+    kind: Kind
+    default: Any
+    option: Option | None
+    is_scale: bool
+
+
+@cache
+def declarations(cls: type) -> dict[str, Declaration]:
+    """The parameters that have a ``Kind``. A subclass that only changes a default keeps it."""
+    defaults = {field.name: field.default for field in fields(cls)}
+    found = {}
+    for owner in reversed(cls.__mro__):
+        for name, annotation in get_annotations(owner).items():
+            marks = _marks(annotation, owner) if name in defaults else ()
+            by_type = {type(mark): mark for mark in marks}
+            if kind := by_type.get(Kind):
+                found[name] = Declaration(kind, defaults[name], by_type.get(Option), Scale in marks)
+    return found
+
+
+def _marks(annotation: Any, owner: type) -> tuple[Any, ...]:
+    if isinstance(annotation, str):
+        try:
+            annotation = eval(annotation, vars(sys.modules[owner.__module__]))
+        except (NameError, TypeError):  # A hint that is meant for type checkers alone.
+            return ()
+    return getattr(annotation, "__metadata__", ())
+
+
+@dataclass(eq=False, repr=False)
+class Parameterized:
+    """Stores parameters as given, and reads them on each use: ``set_params`` skips ``__init__``."""
+
+    #: On a checked copy, the object that it was read from.
+    _given = None
+
+    def __init_subclass__(cls) -> None:
+        # ``dataclass`` keeps a class's own repr, and would otherwise print every weight.
+        if "__repr__" not in vars(cls):
+            cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
+    def _checked(self) -> Self:
+        """A copy whose declared parameters have been checked, and are in exact form."""
+        if self._given is not None or not (declared := declarations(type(self))):
+            return self
+        values = {
+            name: declaration.kind.read(value, name)
+            for name, declaration in declared.items()
+            if (value := getattr(self, name)) is not None or declaration.default is not None
+        }
+        return self._holding(values)
+
+    def _changed(self, change: Callable[[Declaration, Any], Any]) -> Self:
+        """Another checked copy, with ``change`` applied to each declared parameter."""
+        declared = declarations(type(self)).items()
+        return self._holding({name: change(one, getattr(self, name)) for name, one in declared})
+
+    def _holding(self, values: dict[str, Any]) -> Self:
+        twin = copy(given := self._original)
+        for name, value in (*values.items(), ("_given", given)):
+            setattr(twin, name, value)
+        return twin
+
+    @property
+    def _original(self) -> Self:
+        """The object with its parameters as the user gave them."""
+        return self if self._given is None else self._given
+
+    def _with_parts(self) -> Iterator[Self]:
+        """This checked copy, and those that it is built from, at any depth."""
+        yield self
+        for name in declarations(type(self)):
+            value = getattr(self, name)
+            for part in value if type(value) is list else [value]:
+                if isinstance(part, Parameterized):
+                    yield from part._with_parts()  # type: ignore[misc]
+
+    def __repr__(self) -> str:
+        shown = [
+            f"{field.name}={_SHORT.repr(value)}"
+            for field in fields(self)
+            if field.init
+            and not _is_default(value := getattr(self._original, field.name), field.default)
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, with those of inner kernels as ``inner__name``."""
+        own = {field.name: getattr(self, field.name) for field in fields(self) if field.init}
+        inner = {
+            f"{name}__{key}": value
+            for name, part in own.items()
+            if deep and isinstance(part, Parameterized)
+            for key, value in part.get_params().items()
+        }
+        return own | inner
+
+    def set_params(self, **params: Any) -> Self:
+        """Change parameters in place, outer ones first."""
+        for key in sorted(params, key=lambda key: key.count("__")):
+            *path, name = key.split("__")
+            owner: Any = self
+            for step in path:
+                owner = getattr(owner, step, None)
+            if not isinstance(owner, Parameterized) or name not in owner.get_params(deep=False):
+                known = ", ".join(self.get_params())
+                raise ValueError(f"{type(self).__name__} has no {key!r}; it has {known}")
+            setattr(owner, name, params[key])
+        return self
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and bool(value == default)
+
+
+class _ShortRepr(reprlib.Repr):
+    def repr_instance(self, x: Any, level: int) -> str:
+        if isinstance(x, Parameterized):
+            return repr(x)
+        if getattr(x, "ndim", 0) > 1:
+            return f"<{' by '.join(map(str, x.shape))} table>"
+        if hasattr(x, "tolist"):
+            return self.repr1(x.tolist(), level)
+        return getattr(x, "__name__", None) or super().repr_instance(x, level)
+
+
+_SHORT = _ShortRepr()
