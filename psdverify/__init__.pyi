@@ -3,16 +3,16 @@ from .dispatch import verify
 from .kernels.guard import NotPSDError
 from .linalg.nearest import nearest_psd
 from .paper.counterexample import counterexample
-from .proof.replay import replay
-from .proof.verdict import Verdict, Witness
 from .search.falsify import falsify
 from .theory.coefficients import coefficient_matrix
 from .theory.conditions import corollary1, corollary2, theorem1, theorem2
+from .theory.families import geometric_bound
 from .theory.margins import OfMargin, margin, shift_bound
 from .theory.recurrences import beta, gamma, recurrence
 from .theory.region import region
 from .theory.repair import repair
 from .theory.weights import Weights
+from .verdict import Verdict, Witness, replay
 
 __all__ = [
     "NotPSDError",
@@ -29,6 +29,7 @@ __all__ = [
     "domains",
     "falsify",
     "gamma",
+    "geometric_bound",
     "io",
     "kernels",
     "margin",

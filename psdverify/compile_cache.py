@@ -25,7 +25,7 @@ import numba
 import numpy as np
 from numba.core import caching, config, serialize
 
-from psdverify.proof.files import atomic_path
+from psdverify.files import atomic_path
 
 _CONSTANTS = (int, float, complex, str, bytes, type(None), Enum, np.generic, np.dtype)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from psdverify.alphabets import read_alphabet
 from psdverify.kernels.base import Kernel
-from psdverify.proof.verdict import Verdict
 from psdverify.theory.admissibility import verify_weights
 from psdverify.theory.weights import Weights, read_length
+from psdverify.verdict import Verdict
 
 _SEARCH_OPTIONS = ("seed", "budget", "seconds", "noise", "progress", "calling")
 

@@ -16,7 +16,7 @@ from psdverify.cli.kernel_options import KernelOptions, build_kernel, takes_kern
 from psdverify.cli.option_groups import takes
 from psdverify.cli.output import JsonFlag, report_verdict
 from psdverify.dispatch import verify
-from psdverify.proof.files import require_distinct
+from psdverify.files import require_distinct
 
 _MATRIX_ENDINGS = (".npy", ".npz", ".mtx", ".mtx.gz")
 _FUNCTION = re.compile(r"(.+\.py|[\w.]+):[^\W\d][\w.]*")

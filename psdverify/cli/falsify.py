@@ -15,7 +15,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from psdverify.cli.output import JsonFlag, report_verdict
-from psdverify.proof.files import require_distinct
+from psdverify.files import require_distinct
 
 
 def _where(text: str, *names: str, metavar: str | None = None) -> Any:

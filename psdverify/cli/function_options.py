@@ -15,7 +15,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from psdverify.proof.files import require_distinct
+from psdverify.files import require_distinct
 
 _SIZED = ("strings", "real_series", "sets", "trees", "graphs")
 _KINDS = (*_SIZED, "vectors", "space", "sphere", "interval", "domain")

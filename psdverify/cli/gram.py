@@ -24,9 +24,9 @@ from psdverify.cli.weight_options import (
     WeightsOption,
     weights_from_options,
 )
+from psdverify.files import require_distinct
 from psdverify.kernels.errors import KernelError, Record, Setting
 from psdverify.kernels.guard import Standing
-from psdverify.proof.files import require_distinct
 
 _QUIET_SECONDS = 1.0
 _INTERRUPTED = 130

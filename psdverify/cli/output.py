@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from psdverify.proof.verdict import Json, Verdict
+from psdverify.verdict import Json, Verdict
 
 EXIT_CODES = {"psd": 0, "not_psd": 1, "undecided": 3}
 BAD_INPUT = 2

@@ -13,8 +13,8 @@ import typer
 import psdverify as pv
 from psdverify.cli import weight_options as options
 from psdverify.cli.output import JsonFlag, emit
+from psdverify.files import atomic_path, require_distinct
 from psdverify.plot import style
-from psdverify.proof.files import atomic_path, require_distinct
 
 if TYPE_CHECKING:
     from psdverify.theory.region import Region

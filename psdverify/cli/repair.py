@@ -12,8 +12,8 @@ import typer
 import psdverify as pv
 from psdverify.cli import weight_options as options
 from psdverify.cli.output import JsonFlag, emit
-from psdverify.proof.fields import show_number, write_number
-from psdverify.proof.files import require_distinct
+from psdverify.files import require_distinct
+from psdverify.terms.numerals import show_number, write_number
 from psdverify.theory.weights import Weights
 
 _LISTED_POSITIONS = 12

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from psdverify.cli.output import JsonFlag, report_verdict
-from psdverify.proof.replay import replay as replay_file
+from psdverify.verdict import replay as replay_file
 
 
 def replay(

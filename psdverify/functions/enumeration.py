@@ -14,10 +14,10 @@ import numpy as np
 
 from psdverify.functions.naming import NoVerdict, name_of
 from psdverify.linalg.matrix.verdict import verify_matrix
-from psdverify.proof.fields import show_number
-from psdverify.proof.verdict import Verdict, Witness
 from psdverify.search.blackbox import BlackBox, Budget, OutOfBudget
 from psdverify.search.domain import Domain
+from psdverify.terms.numerals import show_number
+from psdverify.verdict import Verdict, Witness
 
 MAX_POINTS = 5_000
 SECONDS = 300.0

@@ -6,11 +6,9 @@ from typing import Any
 
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.guard import NotPSDError
-from psdverify.proof.kernel_claim import BY_POSITIONS
-from psdverify.proof.verdict import Verdict
 from psdverify.search.sequences import Strings
-from psdverify.theory.kernel_verdicts import verify_formula
-from psdverify.theory.lifted import forgiving_rounding
+from psdverify.theory.kernel_verdicts import BY_POSITIONS, forgiving_rounding, verify_formula
+from psdverify.verdict import Verdict
 
 
 def by_formula(kernel: Kernel, domain: Any) -> Verdict | None:

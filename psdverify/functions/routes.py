@@ -9,9 +9,9 @@ from psdverify.functions.enumeration import by_enumeration
 from psdverify.functions.naming import NoVerdict
 from psdverify.functions.own_kernels import by_formula
 from psdverify.kernels.base import Kernel
-from psdverify.proof.verdict import Verdict
 from psdverify.search.falsify import falsify
 from psdverify.search.pools import as_domain
+from psdverify.verdict import Verdict
 
 
 def verify_function(function: Any, domain: Any, negative_type: bool, **search: Any) -> Verdict:

@@ -13,7 +13,7 @@ import numpy as np
 import orjson
 from numpy.typing import ArrayLike, NDArray
 
-from psdverify.proof.files import PathLike, atomic_path
+from psdverify.files import PathLike, atomic_path
 
 Floats = NDArray[np.float64]
 

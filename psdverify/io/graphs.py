@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
+from psdverify.files import PathLike
 from psdverify.io.tables import Row, read_rows
-from psdverify.proof.files import PathLike
 
 _TU_FILE = re.compile(
     r"(.+)_(A|graph_indicator|(?:graph|node|edge)_(?:labels|attributes))\.txt(?:\.gz)?", re.I

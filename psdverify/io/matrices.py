@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from psdverify.files import PathLike
 from psdverify.io.number_tables import Table, counts_up, is_name, read_table
 from psdverify.io.weight_columns import is_headed_as_weights
 from psdverify.linalg.matrix.reading import PrintedMatrix, require_same_order
-from psdverify.proof.files import PathLike
 
 # Several different numbers of five digits or more were printed by a program, which rounded them.
 _LONG_DIGITS = 5

@@ -9,9 +9,9 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, pairwise, starmap
 
+from psdverify.files import PathLike
 from psdverify.io.tables import TOP_ROWS, Row, content_lines, split_header, split_rows, usual_width
 from psdverify.numbers import exact
-from psdverify.proof.files import PathLike
 
 # What a number turns into when it is missing, mistyped or wrapped in signs: never a name.
 _NUMBER_LIKE = re.compile(

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from psdverify.files import PathLike
 from psdverify.io.tables import TOP_ROWS, Row, read_records, split_header, usual_width
 from psdverify.numbers import whole_number
-from psdverify.proof.files import PathLike
 
 _SAMPLED_ROWS = 200
 _SEQUENCE_HEADING = re.compile(

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from itertools import compress
 from string import ascii_letters, whitespace
 
+from psdverify.files import PathLike
 from psdverify.io.sequence_tables import AMBIGUOUS_BASES, MISSING, are_bases, read_column
 from psdverify.io.text import read_text, suffix_of
-from psdverify.proof.files import PathLike
 
 _LETTERS = ascii_letters + "*-."
 _UPPER_CASE = bytes(c if chr(c) in _LETTERS + "\0" else ord("?") for c in range(256)).upper()

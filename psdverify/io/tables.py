@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from psdverify.files import PathLike
 from psdverify.io.text import read_text
-from psdverify.proof.files import PathLike
 
 TOP_ROWS = 100  # Titles and the header lie among these.
 _SAMPLED_LINES = 200

@@ -7,7 +7,7 @@ import re
 import zlib
 from pathlib import Path
 
-from psdverify.proof.files import PathLike
+from psdverify.files import PathLike
 
 _BINARY_FORMATS = {
     "an Excel workbook": ".xlsx .xlsm .xlsb .xls",

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from psdverify.files import PathLike
 from psdverify.io.text import read_text, suffix_of
 from psdverify.kernels.trees.forest import is_like_newick, read_forest, tree_tag
-from psdverify.proof.files import PathLike
 
 FORMATS = ("brackets", "newick")
 _NEWICK_SUFFIXES = {".nwk", ".newick", ".nw", ".nhx", ".treefile"}

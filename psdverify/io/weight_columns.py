@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.files import PathLike
 from psdverify.io.number_tables import Table, counts_up, is_name, read_table
-from psdverify.proof.files import PathLike
 
 _POSITION = re.compile(r"((pos(ition)?s?|index|i|site)( *[(\[].*|[ _]\w\w)?)?", re.IGNORECASE)
 _WEIGHT = re.compile(r"(position[ _-]?)?weights?|w(_?i)?", re.IGNORECASE)

@@ -10,11 +10,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from psdverify.files import PathLike, atomic_path
 from psdverify.io.text import read_text
 from psdverify.io.weight_columns import read_positions
 from psdverify.numbers import MAX_DIGITS
 from psdverify.profiles import limited
-from psdverify.proof.files import PathLike, atomic_path
 from psdverify.theory.weights import Weights, read_length
 
 #: Version 2 adds shift weights by position. Other weights are still written as version 1.

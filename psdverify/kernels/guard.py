@@ -7,11 +7,9 @@ from functools import lru_cache
 
 from psdverify.kernels.errors import NotPSDError as NotPSDError
 from psdverify.kernels.errors import Setting
-from psdverify.proof.kernel_claim import INNER_PRODUCTS
-from psdverify.proof.verdict import Verdict
 from psdverify.theory.formula import Alphabet, Formula
-from psdverify.theory.kernel_verdicts import verify_formula
-from psdverify.theory.lifted import forgiving_rounding
+from psdverify.theory.kernel_verdicts import INNER_PRODUCTS, forgiving_rounding, verify_formula
+from psdverify.verdict import Verdict
 
 
 class Standing(IntEnum):

@@ -15,8 +15,8 @@ from psdverify.linalg.cholesky import ScaledBand, StreamedBand, cholesky, slack
 from psdverify.linalg.elimination import MAX_EXACT_WORK, TooMuchWork, first_exact_failure
 from psdverify.linalg.fixed_point import FixedPointBand, estimated_work
 from psdverify.proof.band_evidence import MAX_FACTOR_ENTRIES, MAX_FACTOR_PRODUCTS
-from psdverify.proof.fields import write_number
-from psdverify.proof.verdict import Json, Status
+from psdverify.terms.numerals import write_number
+from psdverify.verdict import Json, Status
 
 # The last keeps the factor's integers short enough for JSON.
 _PRECISIONS = (192, 768, 3072, 13_000)

@@ -146,6 +146,8 @@ class StreamedBand:
             return None
         if not 0 < band.width <= _STREAM_UP_TO_WIDTH:
             return None
+        if any(isinstance(ratio, tuple | np.ndarray) for ratio in band.ratios.values()):
+            return None
         try:
             main = np.asarray(band.main, dtype=np.float64)
         except OverflowError:

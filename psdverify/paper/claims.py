@@ -9,7 +9,7 @@ from typing import Any
 
 from psdverify.dispatch import verify
 from psdverify.kernels.base import Kernel
-from psdverify.proof.verdict import Witness
+from psdverify.verdict import Witness
 
 
 @dataclass(frozen=True)

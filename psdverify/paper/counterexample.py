@@ -11,7 +11,7 @@ import sympy as sp
 from psdverify.dispatch import verify
 from psdverify.kernels.strings.windowed import CodonImproved
 from psdverify.numbers import whole_number
-from psdverify.proof.verdict import Witness, html_table
+from psdverify.verdict import Witness, html_table
 
 #: The shift weight w̄ in symbolic results.
 WBAR = sp.Symbol("wbar", real=True)

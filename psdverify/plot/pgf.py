@@ -14,7 +14,7 @@ from matplotlib.backends.backend_pgf import LatexError
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from psdverify.proof.files import atomic_path
+from psdverify.files import atomic_path
 
 _ENGINES = ("pdflatex", "xelatex", "lualatex")
 # Tick labels use this macro, which Matplotlib leaves to the document to define.

@@ -12,7 +12,7 @@ import numpy as np
 from psdverify.linalg.band import Floats
 from psdverify.linalg.polytopes import hull
 from psdverify.plot import style
-from psdverify.proof.fields import show_number
+from psdverify.terms.numerals import show_number
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.region import CONDITION_NAMES, Region
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from psdverify.proof.files import PathLike, atomic_path
+from psdverify.files import PathLike, atomic_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

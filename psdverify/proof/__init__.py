@@ -1,1 +1,1 @@
-"""Verdicts, witnesses, proof files and their checker. Standard library only."""
+"""The checker: one folder for each topic, and in it one small file for each rule."""

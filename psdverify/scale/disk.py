@@ -13,9 +13,9 @@ from uuid import uuid4
 
 import numpy as np
 
+from psdverify.files import PathLike, atomic_path
 from psdverify.io.gram_files import Layout, gram_format
 from psdverify.kernels.base import Kernel
-from psdverify.proof.files import PathLike, atomic_path
 from psdverify.scale.fingerprint import fingerprint
 from psdverify.scale.job import Job
 from psdverify.scale.partial import PartialMatrix, claimed

@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from psdverify.numbers import whole_number
-from psdverify.proof.verdict import Verdict
 from psdverify.runtime import one_blas_thread
 from psdverify.search.blackbox import Budget
 from psdverify.search.hunt import Hunt
 from psdverify.search.libraries import library_of
 from psdverify.search.pools import as_domain
 from psdverify.search.report import verdict_of
+from psdverify.verdict import Verdict
 
 BUDGET = 400_000
 SECONDS = 30.0

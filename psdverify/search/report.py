@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from psdverify.proof.fields import show_number, write_number
-from psdverify.proof.verdict import Json, Verdict, Witness
 from psdverify.search.hunt import Hunt
 from psdverify.search.judge import Refutation
+from psdverify.terms.numerals import show_number, write_number
+from psdverify.verdict import Json, Verdict, Witness
 
 _IMPORTS = {
     "Fraction(": "from fractions import Fraction",

@@ -9,15 +9,13 @@ from typing import Any
 from psdverify.dispatch import verify
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.guard import NotPSDError
-from psdverify.proof.kernel_claim import BY_POSITIONS
-from psdverify.proof.verdict import Verdict
 from psdverify.search.calling import conventions
 from psdverify.search.falsify import falsify
 from psdverify.search.pools import as_domain
 from psdverify.search.report import snippet
 from psdverify.search.sequences import Strings
-from psdverify.theory.kernel_verdicts import verify_formula
-from psdverify.theory.lifted import forgiving_rounding
+from psdverify.theory.kernel_verdicts import BY_POSITIONS, forgiving_rounding, verify_formula
+from psdverify.verdict import Verdict
 
 _MOST_PRINTED = 400
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from psdverify.linalg.band import Floats, ProportionalBand
+from psdverify.linalg.band import Floats, ProportionalBand, Split
 from psdverify.linalg.cholesky import ScaledBand, cholesky
+from psdverify.terms.data import Doubles
+from psdverify.terms.weights import Coefficients, coupling
+from psdverify.theory.weight_lists import ByPosition, is_list
 from psdverify.theory.weights import Weights, require_weights
 
 MAX_DENSE_LENGTH = 20_000
@@ -21,9 +24,20 @@ class CoefficientMatrix(ProportionalBand):
     """
 
     def __init__(self, weights: Weights, positions: range | None = None) -> None:
-        super().__init__(weights.stored_positions, weights.active_shifts)
+        super().__init__(weights.stored_positions, weights.stored_shifts)
         self.weights = weights
         self.positions = positions or range(1, self.size + 1)
+
+    def entry(self, column: int, offset: int) -> Any:
+        weight = _exact(self.main)[column]
+        return coupling(weight, _exact(self.ratios[offset]), column) if offset else weight
+
+    def split(self, offset: int) -> Split:
+        if not isinstance(row := self.ratios.get(offset), ByPosition | np.ndarray):
+            return super().split(offset)
+        factors, powers = row.split if isinstance(row, ByPosition) else np.frexp(row)
+        mantissas, carries = np.frexp(self._main_split[0][: len(row)] * factors)
+        return mantissas, self._main_split[1][: len(row)] + carries + powers
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -37,11 +51,16 @@ class CoefficientMatrix(ProportionalBand):
         """
         shifts = self.ratios or self.weights.shifts
         stride = self.stride if self.ratios else min(shifts, default=self.size)
-        inner = {shift // stride: weight for shift, weight in self.ratios.items()}
-        return [
-            CoefficientMatrix(Weights(self.main[a::stride], inner), self.positions[a::stride])
-            for a in range(min(stride, self.size))
-        ]
+        return [self._chain(start, stride) for start in range(min(stride, self.size))]
+
+    def _chain(self, start: int, stride: int) -> CoefficientMatrix:
+        shifts = {
+            shift // stride: weight[start::stride] if is_list(weight) else weight
+            for shift, weight in self.ratios.items()
+            if start + shift < self.size or not is_list(weight)
+        }
+        positions = self.weights.stored_positions[start::stride]
+        return CoefficientMatrix(Weights(positions, shifts), self.positions[start::stride])
 
     def relative_pivots(self) -> list[tuple[range, Floats]]:
         """For each chain, positions and their pivots over wᵢ, up to the first that is not positive.
@@ -97,6 +116,9 @@ class CoefficientMatrix(ProportionalBand):
     def __repr__(self) -> str:
         return f"<CoefficientMatrix {self.size} × {self.size} of {self.weights!r}>"
 
+    def _latex(self, printer: Any) -> str:
+        return str(printer._print(self.to_sympy()))
+
     def _repr_latex_(self) -> str | None:
         from sympy import latex
 
@@ -106,3 +128,29 @@ class CoefficientMatrix(ProportionalBand):
 def coefficient_matrix(weights: Weights) -> CoefficientMatrix:
     """C for these weights. It is banded, and dense only on request."""
     return CoefficientMatrix(require_weights(weights))
+
+
+def coefficients_of(weights: Weights) -> Coefficients:
+    """The weights as a term states them. No list is copied."""
+    weights.require_numbers()
+    positions = None if weights.length is None else _exact(weights.stored_positions)
+    shifts = tuple((shift, _exact(weight)) for shift, weight in weights.stored_shifts.items())
+    term = Coefficients(weights.length, positions, shifts)
+    vars(term)["weights"] = weights  # Reading them again would cost as much as deciding them.
+    return term
+
+
+def weights_of(term: Coefficients) -> Weights:
+    """The inverse of ``coefficients_of``."""
+    if known := vars(term).get("weights"):
+        return cast(Weights, known)
+    shifts = {shift: _stored(weight) for shift, weight in term.active_shifts.items()}
+    return Weights(_stored(term.positions), shifts).at_length(term.length)
+
+
+def _exact(stored: Any) -> Any:
+    return Doubles(stored) if isinstance(stored, np.ndarray) else stored
+
+
+def _stored(exact: Any) -> Any:
+    return exact.floats if isinstance(exact, Doubles) else exact

@@ -17,9 +17,10 @@ from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly, fmpz_poly
 from psdverify.linalg.band import Floats
 from psdverify.linalg.banded import Decision
 from psdverify.linalg.pencil import Bracket
-from psdverify.proof.fields import show_number, write_number
-from psdverify.proof.symbol_evidence import MAX_SYMBOL_DEGREE
-from psdverify.proof.verdict import Json
+from psdverify.proof.weights.symbol import MAX_SYMBOL_DEGREE
+from psdverify.proof.weights.symbol_factor import SymbolFactor
+from psdverify.proof.weights.symbol_point import SymbolPoint
+from psdverify.terms.numerals import show_number
 
 _MAX_SAMPLES = 2**21
 _MAX_ROOT_WORK = 3 * 10**6  # degree² × bits
@@ -163,9 +164,8 @@ def _proof(common: fmpq_poly, rest: fmpq_poly, factor: list[fmpq]) -> Decision |
     if 2 * residual[middle] < sum(map(abs, residual.coeffs())):
         return None
 
-    def evidence() -> Json:
-        parts = {"common": common.coeffs(), "rest": rest.coeffs()[middle:], "factor": factor}
-        return {"kind": "symbol_factor"} | {key: _written(part) for key, part in parts.items()}
+    def evidence() -> SymbolFactor:
+        return SymbolFactor(*map(_fractions, (common.coeffs(), rest.coeffs()[middle:], factor)))
 
     return Decision("psd", "1 + 2Σ w̄ₛ cos sθ is a sum of squares, so never negative", evidence)
 
@@ -173,9 +173,8 @@ def _proof(common: fmpq_poly, rest: fmpq_poly, factor: list[fmpq]) -> Decision |
 def _refutation(shifts: Mapping[int, Fraction], cosine: fmpq) -> Decision:
     angle = show_number(math.acos(float(cosine)) / math.gcd(*shifts), 4)
     reason = f"1 + 2Σ w̄ₛ cos sθ is negative near θ = {angle}, so long strings fail"
-    evidence = {"kind": "symbol_point", "cosine": _written([cosine])[0]}
-    return Decision("not_psd", reason, evidence.copy)
+    return Decision("not_psd", reason, lambda: SymbolPoint(*_fractions([cosine])))
 
 
-def _written(values: Iterable[fmpq]) -> list[str]:
-    return [write_number(Fraction(int(value.p), int(value.q))) for value in values]
+def _fractions(values: Iterable[fmpq]) -> tuple[Fraction, ...]:
+    return tuple(Fraction(int(value.p), int(value.q)) for value in values)

@@ -14,10 +14,10 @@ import numpy as np
 
 from psdverify.linalg.pencil import Bracket, largest_factor
 from psdverify.numbers import exact, whole_number
-from psdverify.proof.fields import show_number, write_number
-from psdverify.proof.verdict import Json, html_table
+from psdverify.terms.numerals import show_number, write_number
 from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.weights import Weights, require_weights
+from psdverify.verdict import Json, html_table
 
 #: A float, or a fraction where the number is beyond the range of floats.
 Real = float | Fraction

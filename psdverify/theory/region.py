@@ -15,15 +15,15 @@ import numpy as np
 from psdverify.linalg.band import Floats
 from psdverify.linalg.polytopes import hull
 from psdverify.numbers import whole_number
-from psdverify.proof.fields import show_number, write_number
-from psdverify.proof.symbol_evidence import MAX_SYMBOL_DEGREE
-from psdverify.proof.verdict import Json, html_table
+from psdverify.proof.weights.symbol import MAX_SYMBOL_DEGREE
+from psdverify.terms.numerals import show_number, write_number
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.margins import margin
 from psdverify.theory.region_conditions import condition_polytopes
 from psdverify.theory.region_tracing import Trace, trace_slice
 from psdverify.theory.spectrahedron import BOX, body_of, classify
 from psdverify.theory.weights import Weights
+from psdverify.verdict import Json, html_table
 
 CONDITION_NAMES = {
     "every_length": "Every length",

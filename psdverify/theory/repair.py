@@ -12,8 +12,8 @@ import numpy as np
 
 from psdverify.linalg.band import Floats, split_number
 from psdverify.numbers import exact
-from psdverify.proof.fields import show_number
 from psdverify.runtime import one_blas_thread
+from psdverify.terms.numerals import show_number
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.margins import margin
 from psdverify.theory.repair_by_position import projections_by_position

@@ -14,7 +14,7 @@ import numpy as np
 from psdverify.linalg.band import Floats, ProportionalBand
 from psdverify.linalg.barrier import BlockBarrier, central_path
 from psdverify.linalg.cholesky import UNIT_ROUNDOFF, ScaledBand, cholesky, slack
-from psdverify.proof.symbol_evidence import MAX_SYMBOL_DEGREE
+from psdverify.proof.weights.symbol import MAX_SYMBOL_DEGREE
 from psdverify.theory.weights import Weights
 
 #: No admissible point has a coordinate this large: a 2 × 2 minor would be negative.

@@ -99,7 +99,7 @@ def test_a_long_singular_matrix():
     last = positions[-1] ** 2 / 16 / pivot
     singular = pv.verify(pv.Weights([*positions, last], {1: "1/4"}))
     assert replayed(singular).status == "psd"
-    assert singular.certificate == {"kind": "elimination"}
+    assert singular.certificate["premises"][0]["kind"] == "matrices.Elimination"
     below = pv.verify(pv.Weights([*positions, last - Fraction(1, 10**200)], {1: "1/4"}))
     assert replayed(below).status == "not_psd"
 

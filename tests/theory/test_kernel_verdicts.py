@@ -185,7 +185,7 @@ def test_what_cannot_be_verified_is_refused():
         pv.verify(kernels.Spectrum(1, [sp.Symbol("x")]))
     with pytest.raises(ValueError, match="3 weights"):
         pv.verify(kernels.WeightedDegree(1, positions=[1, 1, 1]), length=2)
-    with pytest.raises(TypeError, match="falsify"):
+    with pytest.raises(TypeError, match="needs a domain"):
         pv.verify(min)
 
 

@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import assume, assume, given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import psdverify as pv

@@ -20,7 +20,7 @@ from psdverify.linalg.matrix.sparse import MAX_FACTOR_ENTRIES, Sparse, is_domina
 from psdverify.linalg.matrix.witness import as_integers, exact_form, short_vector, strongest_pair
 from psdverify.proof import band_evidence
 from psdverify.proof.matrix_claim import MAX_NULL_PRODUCTS
-from psdverify.proof.verdict import Json
+from psdverify.verdict import Json
 
 MAX_EXACT_BAND = 400_000
 _MAX_DENSIFIED = 4000

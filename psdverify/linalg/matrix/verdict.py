@@ -31,9 +31,9 @@ from psdverify.linalg.matrix.reading import (
 from psdverify.linalg.matrix.scaled import Scaled, cholesky_slack
 from psdverify.linalg.matrix.witness import exact_form
 from psdverify.numbers import exact
-from psdverify.proof.fields import show_number, write_number
 from psdverify.proof.matrix_claim import MAX_ENTRIES, coverage
-from psdverify.proof.verdict import Json, Verdict, Witness
+from psdverify.terms.numerals import show_number, write_number
+from psdverify.verdict import Json, Verdict, Witness
 
 MAX_DEFAULT_TOLERANCE = Fraction(1, 20)
 _ROUND_TRIP_ROUNDING = 4e-15  # A decimal of up to 15 digits is the shortest one for its float.

@@ -1,0 +1,1 @@
+"""Derivations in words and formulas: one module for each topic of the checker."""

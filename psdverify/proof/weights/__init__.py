@@ -1,0 +1,1 @@
+"""Rules about C: the paper's conditions, and flat weights at every length."""

@@ -1,0 +1,1 @@
+"""What a kernel is, as exact and typed data, on the standard library alone."""

@@ -1,0 +1,1 @@
+"""Tactics propose steps, which the checker then accepts or not: a module for each topic."""
