@@ -17,6 +17,9 @@ from psdverify.theory.prover import verify_term
 from psdverify.verdict import Verdict
 
 BY_POSITIONS = ("ShiftedSubtree", "Lift")
+INNER_PRODUCTS = _FEATURES
+ON_SAME_INPUTS = ("Sum", "Product", "Scaled", "Power", "Normalized")
+ON_OTHER_INPUTS = ("Mapped", "Convolution")
 
 
 def verify_formula(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Verdict:
