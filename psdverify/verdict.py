@@ -80,20 +80,22 @@ class Verdict:
         """The argument step by step, and all that it takes on trust, as Markdown."""
         from psdverify.explain.account import as_markdown
 
-        return as_markdown(HEADLINES[self.status], self._paragraphs(self._rows()))
+        return as_markdown(HEADLINES[self.status], self._paragraphs(in_full=True))
 
     def to_latex(self, standalone: bool = False) -> str:
         """``explain`` as LaTeX that needs amsmath and amssymb; ``standalone`` adds a preamble."""
         from psdverify.explain.account import as_latex
 
-        return as_latex(HEADLINES[self.status], self._paragraphs(self._rows()), standalone)
+        return as_latex(HEADLINES[self.status], self._paragraphs(in_full=True), standalone)
 
-    def _paragraphs(self, rows: dict[str, str]) -> list[Any]:
+    def _paragraphs(self, in_full: bool = False) -> list[Any]:
+        """The steps; ``in_full`` adds the summary and the witness, which can be slow to build."""
         from psdverify.explain.account import Paragraph, paragraphs
 
+        rows = self._rows() if in_full else {}
         opening = [Paragraph(f"{name}:", (f"{text}.",)) for name, text in rows.items()]
         try:
-            return opening + paragraphs(self._derivation, self.witness)
+            return opening + paragraphs(self._derivation, self.witness if in_full else None)
         except ValueError as error:
             return [*opening, Paragraph("No steps are shown:", (f"{error}.",))]
 
@@ -133,7 +135,7 @@ class Verdict:
     def _repr_html_(self) -> str:
         from psdverify.explain.account import as_html
 
-        return html_table(HEADLINES[self.status], self._rows()) + as_html(self._paragraphs({}))
+        return html_table(HEADLINES[self.status], self._rows()) + as_html(self._paragraphs())
 
 
 def replay(path: PathLike) -> Verdict:

@@ -23,7 +23,7 @@ _DIFFERENCE = """The difference of a string at a position is the string with one
 @describe.register
 def _lift(term: lifts.Lift) -> Prose:
     match term.base:
-        case lifts.Words(betas) | lifts.Subsequences(betas) if betas != (1,):
+        case lifts.Words(betas) | lifts.Subsequences(betas) if betas != lifts.Words().betas:
             return say(
                 r"""the lift $\sum_n \beta_n \sum_{i,j} C_{ij}\,m_n(i, j)$, where $m_n(i, j)$ counts
                 the equal @parts of $n$ letters that start at $i$ in $x$ and at $j$ in $y$, and

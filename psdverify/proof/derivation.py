@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -25,15 +26,15 @@ class Rule(Data):
     def needs(self, claim: Claim) -> Sequence[Claim]:
         """``check``, for a claim that this rule is about."""
         given = claim.term, claim.domain, claim.status
-        applies = all(test(value) for test, value in zip(_scope(type(self)), given, strict=True))
+        applies = all(test(value) for test, value in zip(_scope(type(self).check), given, strict=True))
         require(applies, f"the rule {type(self).__name__} does not apply to this claim")
         with allowance():
             return self.check(*given)
 
 
 @cache
-def _scope(rule: type[Rule]) -> list[Callable[[Any], bool]]:
-    hints = get_type_hints(rule.check, include_extras=True)
+def _scope(check: Callable[..., Any]) -> list[Callable[[Any], bool]]:
+    hints = get_type_hints(check, include_extras=True)
     return [fits(hints[name]) for name in ("term", "domain", "status")]
 
 
@@ -77,7 +78,10 @@ class Derivation:
 
     def resolved(self) -> Derivation:
         """This derivation, with its own evidence built and checked if that was deferred."""
-        return check(self.claim, self.rule.step) if isinstance(self.rule, Deferred) else self
+        if not isinstance(self.rule, Deferred):
+            return self
+        with allowance(math.inf):  # The limit is for files, and this evidence is our own.
+            return check(self.claim, self.rule.step)
 
 
 def derive(

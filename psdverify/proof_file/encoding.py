@@ -31,7 +31,8 @@ def write(value: Any, hint: Any = Data) -> Any:
     if get_origin(hint) in UNIONS:
         return write(value, next(arm for arm in get_args(hint) if fits(arm)(value)))
     if isinstance(value, Data):
-        types = field_types(type(value))
+        record: type = type(value)
+        types = field_types(record)
         fields = {name: write(getattr(value, name), types[name]) for name in types}
         return {"kind": kind_of(type(value)), **fields}
     if _is_list(hint):
@@ -80,7 +81,7 @@ def _read_record(stated: Json, package: str = _TERMS) -> Any:
 
 
 @lru_cache
-def _records(package: str, topic: str) -> dict[str, type[Data]]:
+def _records(package: str, topic: str) -> dict[str, type]:
     """The classes that a file may name, once the topic's modules are imported."""
     if topic in {module.name for module in iter_modules(import_module(package).__path__)}:
         folder = import_module(f"{package}.{topic}")

@@ -64,5 +64,5 @@ def _slid(window: Sequence[Fraction | int], count: int) -> tuple[Fraction, ...]:
     """At each position, the weight that ``count`` sliding windows give it together."""
     width = len(window)
     spend((count + width) * arithmetic_work(bit_size(exact_sum(window))))
-    sums = list(accumulate(window, initial=Fraction(0)))
+    sums = [Fraction(total) for total in accumulate(window, initial=0)]
     return tuple(sums[min(i, width)] - sums[max(i - count, 0)] for i in range(1, width + count))

@@ -43,22 +43,23 @@ class Data:
         dataclass(frozen=True)(cls)
 
     def __post_init__(self) -> None:
-        wrong = [name for name, test in _tests(type(self)) if not test(getattr(self, name))]
-        require(not wrong, f"{type(self).__name__} has {wrong} outside the exact type or range")
+        own: type = type(self)
+        wrong = [name for name, test in _tests(own) if not test(getattr(self, name))]
+        require(not wrong, f"{own.__name__} has {wrong} outside the exact type or range")
 
     @classmethod
     def topic(cls) -> str:
         """The module of ``terms``, or the folder of ``proof``, that defines this class."""
-        return cls.__module__.split(".")[2]
+        return ".".join(cls.__module__.split(".")[2:3])
 
 
 @cache
-def _tests(record: type[Data]) -> list[tuple[str, Callable[[Any], bool]]]:
+def _tests(record: type) -> list[tuple[str, Callable[[Any], bool]]]:
     return [(name, fits(hint)) for name, hint in field_types(record).items()]
 
 
 @cache
-def field_types(record: type[Data]) -> dict[str, Any]:
+def field_types(record: type) -> dict[str, Any]:
     """The annotation of each field."""
     hints = get_type_hints(record, include_extras=True)
     return {one.name: hints[one.name] for one in fields(record)}

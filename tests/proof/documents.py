@@ -6,6 +6,12 @@ from tempfile import TemporaryDirectory
 
 import psdverify as pv
 
+STORED = sorted(Path(__file__).parent.glob("version*/*.json"))
+
+
+def name_of(file):
+    return f"{file.parent.name}-{file.stem}"
+
 
 def document_of(verdict):
     with TemporaryDirectory() as folder:

@@ -83,7 +83,9 @@ def test_a_forgery_is_rejected_by_one_check_alone(name):
     assert len(objections(name)) == 1
 
 
-@pytest.mark.parametrize("module", list(filter(checks_in, TRUSTED)), ids=lambda module: module.__name__)
+@pytest.mark.parametrize(
+    "module", list(filter(checks_in, TRUSTED)), ids=lambda module: module.__name__
+)
 def test_each_check_has_its_forgery(module):
     covered = set().union(*map(objections, FORGERIES))
     assert sorted(checks_in(module) - covered) == []

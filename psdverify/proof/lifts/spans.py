@@ -9,6 +9,7 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import chain
 from operator import add, mul
+from typing import Any
 
 from psdverify.proof.derivation import Rule
 from psdverify.terms.base import Claim, Decided, Inputs, Rows
@@ -65,7 +66,7 @@ def expand(term: Lift, domain: Inputs) -> tuple[Fraction, list[Diagonals]]:
     # M_m[p, r] = C[p, r]·(the sum of bₙ over the n ≥ m whose Cₙ holds r) + M_{m+1}[p−1, r−1].
     matrices: list[Diagonals] = []
     reach: list[int] = []
-    longer: dict[int, tuple[int, ...]] = {}
+    longer: dict[int, Any] = {}
     for span, order in reversed(list(enumerate(scaled_to_integers(orders, order_scale), 1))):
         size = length - span + 1
         reach = [total + order for total in reach] + [order] * (size - len(reach))

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from psdverify.proof.derivation import Rule
 from psdverify.terms.base import Claim, Proved, Rows
-from psdverify.terms.checks import require
+from psdverify.terms.checks import require, spend
 from psdverify.terms.data import Positive, PositiveCount
 from psdverify.terms.matrices import exact_sum
 from psdverify.terms.weights import Coefficients
@@ -20,6 +20,7 @@ class Theorem2(Rule):
     bounds: tuple[tuple[PositiveCount, Positive], ...]
 
     def check(self, term: Coefficients, domain: Rows, status: Proved) -> list[Claim]:
+        spend(len(term.positions or ()) * (len(self.bounds) + len(term.shifts)) / 20)
         require(not term.has_negative_position(), "a position weight is negative")
         require(self.share(term) <= 1, "the shares of the bounds add up to more than 1")
         alone = (Coefficients(term.length, term.positions, (bound,)) for bound in self.bounds)
