@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,12 @@ from uuid import uuid4
 
 import numpy as np
 
-from psdverify.files import PathLike, atomic_path
+from psdverify.files import PathLike, atomic_path, claimed, remove_abandoned, writable
 from psdverify.io.gram_files import Layout, gram_format
 from psdverify.kernels.base import Kernel
 from psdverify.scale.fingerprint import fingerprint
 from psdverify.scale.job import Job
-from psdverify.scale.partial import PartialMatrix, claimed
+from psdverify.scale.partial import PartialMatrix
 from psdverify.scale.schedulers import computed_blocks, connected
 
 Progress = Callable[[int, int], object]
@@ -56,22 +56,22 @@ def stream_gram(
     job = Job(kernel, X, Y, block_size)
     layout = Layout.plan(gram_format(path, format), job.shape, names, column_names, labels)
     total, resumed = len(job.blocks()), 0
-    target = Path(path).resolve()
-    with atomic_path(path) as scratch, connected(scheduler) as client:
+    target = writable(path)
+    with connected(scheduler) as client:
         if total == 0:
-            layout.write(scratch, [np.empty(job.shape)])
+            with atomic_path(target) as scratch:
+                layout.write(scratch, [np.empty(job.shape)])
         else:
             with _partial_matrix(target, job) as partial:
                 resumed = len(partial.done)
                 _fill(partial, job, client, progress or (lambda done, total: None))
-                if layout.format == "npy":
-                    partial.become(scratch)
-                else:
-                    layout.write(scratch, partial.strips())
+                with atomic_path(target) as scratch:
+                    if layout.format == "npy":
+                        partial.become(scratch)
+                    else:
+                        layout.write(scratch, partial.strips())
     # This job's partial file, and those of abandoned jobs with the same output.
-    for leftover in target.parent.glob(f"{glob.escape(target.name)}.{'[0-9a-f]' * 32}.partial"):
-        with suppress(BlockingIOError, PermissionError), claimed(leftover):
-            leftover.unlink(missing_ok=True)
+    remove_abandoned(target.parent, f"{glob.escape(target.name)}.{'[0-9a-f]' * 32}.partial")
     return Streamed(job.shape, total, resumed)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from psdverify.kernels.base import Kernel, Normalized, Power, Product, Scaled, Sum
+from psdverify.kernels.base import Constant, Kernel, Normalized, Power, Product, Scaled, Sum
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.errors import KernelError, Record
 from psdverify.kernels.inputs import Inputs, as_inputs
@@ -105,7 +105,7 @@ def check_inputs(kernel: Kernel, inputs: Inputs) -> float:
 def _takes_any_strings(kernel: Kernel) -> bool:
     """These have no condition across inputs, and their features of all inputs can be huge."""
     parts = [kernel, *kernel.get_params().values()]
-    kinds = {Spectrum, Subsequence, Sum, Product, Scaled, Power, Normalized}
+    kinds = {Spectrum, Subsequence, Constant, Sum, Product, Scaled, Power, Normalized}
     return all(type(part) in kinds for part in parts if isinstance(part, Kernel))
 
 

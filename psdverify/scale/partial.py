@@ -9,9 +9,7 @@ from __future__ import annotations
 import io
 import os
 import shutil
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -21,26 +19,6 @@ from psdverify.kernels.driver import Floats
 
 _MIRROR_ROWS = 64
 _STRIP_VALUES = 2**21
-
-
-@contextmanager
-def claimed(path: Path) -> Iterator[None]:
-    """Keeps other runs off a partial file. The system lifts the claim if this run is killed."""
-    if sys.platform == "win32":  # There an open file can be neither moved nor deleted.
-        yield
-        return
-    import fcntl
-
-    with path.open("ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BlockingIOError(
-                f"another run is computing this matrix in {path}: wait for it, or stop it"
-            ) from None
-        except OSError:
-            pass  # Some network file systems have no locks.
-        yield
 
 
 class PartialMatrix:
