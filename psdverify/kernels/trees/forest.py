@@ -11,11 +11,10 @@ from itertools import chain, count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from psdverify.kernels.driver import Integers
+from psdverify.kernels.errors import KernelError, Record
 from psdverify.kernels.inputs import record_name
-
-Integers = NDArray[np.int64]
 
 # As in NLTK, a bracket after a backslash is part of a word. So is a no-break space within one.
 _NO_BREAK = "\xa0\u2007\u202f"
@@ -70,7 +69,7 @@ class Forest:
         return classes
 
 
-def read_forest(trees: list[Any], name: Callable[[int], str] | None = None) -> Forest:
+def read_forest(trees: list[Any], name: Callable[[int], Record | str] | None = None) -> Forest:
     """Bracket strings, NLTK trees and Biopython trees as one forest. Errors use ``name``."""
     name = name or (lambda index: record_name(trees, index))
     marks = {"(": _OPEN, ")": _CLOSE, "": _UNNAMED}
@@ -84,7 +83,7 @@ def read_forest(trees: list[Any], name: Callable[[int], str] | None = None) -> F
         lengths.append(len(tokens))
         return map((numbers if written else object_numbers).__getitem__, tokens)
 
-    def this_name() -> str:
+    def this_name() -> Record | str:
         return name(len(lengths) - 1)
 
     codes = np.fromiter(chain.from_iterable(map(encode, trees)), np.int64)
@@ -97,7 +96,7 @@ def read_forest(trees: list[Any], name: Callable[[int], str] | None = None) -> F
     if faults.any():
         place = int(faults.argmax())
         index = int(np.searchsorted(bounds, place, "right")) - 1
-        raise ValueError(f"{name(index)} {_fault(int(levels[place]), trees[index])}")
+        raise KernelError(name(index), " ", _fault(int(levels[place]), trees[index]))
 
     begins = ~closes
     begins[1:] &= opens[1:] | ~opens[:-1]  # The word after "(" is a label, and any other a leaf.
@@ -167,18 +166,19 @@ class _ObjectNumbers(dict[Any, int]):
         return number
 
 
-def _string_tokens(tree: str, name: Callable[[], str]) -> list[str]:
+def _string_tokens(tree: str, name: Callable[[], Record | str]) -> list[str]:
     if is_like_newick(tree):
-        raise ValueError(
-            f"{name()} is written like Newick, in {tree!r:.60}: read that as Newick with "
-            "io.read_trees or Bio.Phylo, or if the comma is in a label, pass an NLTK tree"
+        raise KernelError(
+            name(),
+            f" is written like Newick, in {tree!r:.60}: read that as Newick with "
+            "io.read_trees or Bio.Phylo, or if the comma is in a label, pass an NLTK tree",
         )
     if not (tokens := bracket_tokens(tree)):
-        raise ValueError(f"{name()} is empty: a tree has a vertex at least, such as (a)")
+        raise KernelError(name(), " is empty: a tree has a vertex at least, such as (a)")
     return ["(", *tokens, ")"] if len(tokens) == 1 and tokens[0] not in "()" else tokens
 
 
-def _object_tokens(tree: Any, name: Callable[[], str]) -> list[Any]:
+def _object_tokens(tree: Any, name: Callable[[], Record | str]) -> list[Any]:
     if _is_nltk(tree):
         from nltk import Tree
 
@@ -198,7 +198,7 @@ def _clade_name(clade: Any) -> str:
 
 
 def _walk(
-    root: Any, inner: Any, label_of: Callable[[Any], Any], name: Callable[[], str]
+    root: Any, inner: Any, label_of: Callable[[Any], Any], name: Callable[[], Record | str]
 ) -> list[Any]:
     """Vertices of the type ``inner`` iterate over their children. Any other is a leaf's label."""
     tokens: list[Any] = []
@@ -216,7 +216,7 @@ def _walk(
             path.append(vertex)
             if len(path) == next_check:  # A cycle shows itself on a long enough path.
                 if len(set(map(id, path))) < len(path):
-                    raise ValueError(f"{name()} is not a tree: one of its vertices contains itself")
+                    raise KernelError(name(), " is not a tree: one of its vertices contains itself")
                 next_check *= 2
             siblings = iter(vertex)
             break
