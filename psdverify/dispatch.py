@@ -50,11 +50,11 @@ def verify(
         _refuse("weights", domain=domain, **others, **search)
         return verify_weights(subject.at_length(length))
     if isinstance(subject, Kernel) and domain is None and not negative_type:
-        from psdverify.theory.kernel_verdicts import verify_formula as verify_kernel
+        from psdverify.theory.prover import verify_term
 
         _refuse("a kernel without a domain", tolerance=tolerance, **search)
         letters = None if alphabet is None else read_alphabet(alphabet)
-        return verify_kernel(subject._formula(length, letters), length, letters)
+        return verify_term(subject.term(length, letters), length, letters)
     if _is_formula(subject):
         from psdverify.formulas.verdict import verify_formula
 

@@ -6,10 +6,11 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, TypeGuard
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.computation import ANY_LENGTH, Computation
 from psdverify.kernels.cosines import Cosines, exact_cosine, refuse_negative
 from psdverify.kernels.driver import Blocks
@@ -28,7 +29,8 @@ from psdverify.kernels.parameters import (
 )
 from psdverify.kernels.pointwise import Combination, Level, Pointwise, integer_power
 from psdverify.numbers import is_symbolic
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms import closure
+from psdverify.terms.base import Term
 
 MAX_DEPTH = 100
 _LONGEST_CHAIN = 32
@@ -86,8 +88,8 @@ class Constant(Kernel):
         """The value."""
         return self.value
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Scaled", {"factor": self.value}, parts=(Formula("Matching"),))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return closure.Constant(self.value)
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return Level(*as_floats([self.value], "value"))
@@ -107,9 +109,6 @@ class _Composed(Kernel):
     @property
     def _parts(self) -> tuple[Kernel, ...]:
         raise NotImplementedError
-
-    def _terms(self, length: int | None, alphabet: Alphabet | None) -> tuple[Formula, ...]:
-        return tuple(part.term(length, alphabet) for part in self._parts)
 
     def _lengths(self) -> range:
         ranges = [part.accepted_lengths() for part in self._parts]
@@ -135,7 +134,7 @@ class _Binary(_Composed):
 
     def __post_init__(self) -> None:
         # Everything that visits a kernel recurses, so a long chain a + b + ... is regrouped.
-        chains = [part._chain for part in self._parts if type(part) is type(self)]  # type: ignore[attr-defined]
+        chains = [part._chain for part in self._parts if self._continues(part)]
         self._chain: int = 1 + max(chains, default=0)
         if self._chain > _LONGEST_CHAIN:
             vars(self).update(vars(self._balanced(self._operands())))
@@ -146,11 +145,17 @@ class _Binary(_Composed):
         return self.left, self.right
 
     def _operands(self) -> list[Kernel]:
-        lists = (p._operands() if type(p) is type(self) else [p] for p in self._parts)  # type: ignore[attr-defined]
-        return [operand for operands in lists for operand in operands]
+        """The terms of the whole sum, or the factors of the whole product."""
+        operands: list[Kernel] = []
+        for part in self._parts:
+            operands += part._operands() if self._continues(part) else [part]
+        return operands
+
+    def _continues(self, part: Any) -> TypeGuard[_Binary]:
+        return type(part) is type(self) and part._is_as_stated()
 
     @classmethod
-    def _balanced(cls, operands: list[Kernel]) -> Kernel | Self:
+    def _balanced(cls, operands: list[Kernel]) -> Kernel:
         if not (half := len(operands) // 2):
             return operands[0]
         return cls(cls._balanced(operands[:half]), cls._balanced(operands[half:]))
@@ -168,8 +173,8 @@ class Sum(_Binary):
 
     _operation, _combined = operator.iadd, Combination
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Sum", parts=self._terms(length, alphabet))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return closure.Sum(tuple(part.term(length, alphabet) for part in self._operands()))
 
 
 class Product(_Binary):
@@ -177,8 +182,8 @@ class Product(_Binary):
 
     _operation, _combined = operator.imul, Pointwise
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Product", parts=self._terms(length, alphabet))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return closure.Product(tuple(part.term(length, alphabet) for part in self._operands()))
 
 
 @dataclass(eq=False)
@@ -200,8 +205,8 @@ class Scaled(_Wrapper):
         """One value, exact if the factor and the kernel are."""
         return _finite(lambda: self.factor * self.kernel.pair(x, y))
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Scaled", {"factor": self.factor}, parts=self._terms(length, alphabet))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return closure.Product((closure.Constant(self.factor), self.kernel.term(length, alphabet)))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         (factor,) = as_floats([self.factor], "factor")
@@ -221,8 +226,8 @@ class Power(_Wrapper):
         """One value, exact if the kernel is."""
         return _finite(lambda: self.kernel.pair(x, y) ** self.exponent)
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Power", {"exponent": self.exponent}, parts=self._terms(length, alphabet))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return closure.Power(self.kernel.term(length, alphabet), self.exponent)
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return Pointwise(lambda a: integer_power(a, self.exponent), self.kernel._blocks(inputs))
@@ -245,8 +250,8 @@ class Normalized(_Wrapper):
         refuse_negative(Inputs([x, y], 1), np.array([first, second], dtype=object))
         return _finite(lambda: exact_cosine(between, first, second))
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Normalized", parts=self._terms(length, alphabet))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return closure.Normalized(self.kernel.term(length, alphabet))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return Cosines(self.kernel, inputs)
@@ -265,8 +270,8 @@ class Mapped(_Wrapper):
         """One value, exact if the kernel is."""
         return self.kernel.pair(*self._images(Inputs([x, y], 1)))
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Mapped", parts=self._terms(None, None))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return closure.Pullback(self.kernel.term())
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return self.kernel._blocks(read_once(inputs, self._images))

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache, partial, wraps
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.audit import Audit
 from psdverify.kernels.driver import Blocks, Floats, finite_diagonal, gram
 from psdverify.kernels.errors import NotPSDError, Record
@@ -17,9 +19,17 @@ from psdverify.kernels.guard import Standing, judge
 from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameterized import Parameterized, declarations
-from psdverify.kernels.parameters import has_floats, like_parameters, map_numbers, read_flag
+from psdverify.kernels.parameters import (
+    UNREAD,
+    has_floats,
+    like_parameters,
+    map_numbers,
+    read_flag,
+    refuse_symbols,
+)
 from psdverify.kernels.python_blocks import Calls, Pairs
-from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
+from psdverify.terms import closure
+from psdverify.terms.base import Term
 
 ANY_LENGTH = range(2**62)
 _MOST_AUDITED = 4096  # Inputs of a matrix that is never whole in memory.
@@ -34,6 +44,8 @@ class Computation(Parameterized):
 
     #: "strings", "trees" or "graphs", for a kernel that the command line should offer.
     compares: ClassVar[str | None] = None
+    #: On a checked copy, the last extent that the guard saw, and its standing.
+    _memory: tuple[Any, ...] = ()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -43,8 +55,6 @@ class Computation(Parameterized):
             cls.pair = Computation.pair  # type: ignore[method-assign]
         if not hasattr(cls.pair, "is_guarded"):
             cls.pair = _guarded(cls.pair)  # type: ignore[method-assign]
-        if "_prepare" in vars(cls):
-            cls._prepare = _for_old_callers(cls._prepare)
 
     def __call__(self, X: Iterable[Any], Y: Iterable[Any] | None = None) -> Floats:
         """The Gram matrix of X, or the block of X by Y."""
@@ -77,11 +87,11 @@ class Computation(Parameterized):
         """One value. It is exact or symbolic where the kernel's formula and parameters are."""
         return self._float_pair(Inputs([x, y], 1))
 
-    def term(self, length: int | None = None, alphabet: Alphabet | None = None) -> Formula:
+    def term(self, length: int | None = None, alphabet: Alphabet | None = None) -> Term:
         """What the kernel is, as exact data, on inputs of this length over this alphabet."""
-        return self._checked()._term(length, alphabet) if self._is_as_stated() else UNKNOWN
-
-    _formula = term
+        if not self._is_as_stated():
+            return closure.Opaque(f"the code of {type(self).__name__}")
+        return closure.Named(type(self).__name__, self._checked()._exact_term(length, alphabet))
 
     def accepted_lengths(self) -> range:
         """The lengths that an input may have, as far as the parameters limit them."""
@@ -89,9 +99,9 @@ class Computation(Parameterized):
 
     # What a subclass may add.
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         """The structure of the kernel, which is all that a verdict depends on."""
-        return UNKNOWN
+        raise NotImplementedError
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         """Check the inputs and encode them together, for a faster way than pair by pair."""
@@ -161,8 +171,29 @@ class Computation(Parameterized):
             return Standing.WAIVED
         if not self._is_as_stated():
             return Standing.OPEN if has_switch else Standing.UNKNOWN
-        length, alphabet = self._extent(inputs)
-        return judge(self._term(length, alphabet), length, alphabet)
+        extent, last = self._extent(inputs), self._memory
+        if last and last[0] == extent:
+            return Standing(last[1])
+        standing = judge(self._exact_term, *extent)
+        if self._given is not None:
+            self._memory = extent, standing
+        return standing
+
+    def _exact_term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        for name, numbers in self._numbers().items():
+            refuse_symbols(name, *numbers)
+        return self._term(length, alphabet)
+
+    def _inner_product(self, features: str) -> Term:
+        """The term of a kernel that adds up products of ``features``, weighted by its numbers."""
+        return closure.Features(features, tuple(chain.from_iterable(self._numbers().values())))
+
+    def _numbers(self) -> dict[str, tuple[Any, ...]]:
+        """The parameters that were read as a number or as a list of numbers."""
+        values = {
+            n: getattr(self, n) for n, one in declarations(type(self)).items() if one.kind.numeric
+        }
+        return {n: v if type(v) is tuple else (v,) for n, v in values.items() if v is not None}
 
     def _is_as_stated(self) -> bool:
         """Whether there is a term, and nothing replaces a method of the class that states it."""
@@ -175,7 +206,7 @@ class Computation(Parameterized):
                 getattr(part._original, name)
                 for part in self._with_parts()
                 for name, declaration in declarations(type(part)).items()
-                if declaration.kind.numeric
+                if declaration.kind.numeric or declaration.kind is UNREAD
             )
         )
 
@@ -196,17 +227,6 @@ def _guarded(formula: Callable[..., Any]) -> Any:
 
     pair.is_guarded = True  # type: ignore[attr-defined]
     return pair
-
-
-def _for_old_callers(prepare: Any) -> Any:
-    """Until scale/job.py and testing/assertion.py call ``_admit`` and ``_blocks``."""
-
-    def checked(self: Computation, inputs: list[Any]) -> Any:
-        if (kernel := self._checked()) is not self:
-            kernel._judge(inputs)
-        return prepare(kernel, inputs)
-
-    return checked
 
 
 def _owner(cls: type, name: str) -> type:

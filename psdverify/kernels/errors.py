@@ -44,5 +44,9 @@ class KernelError(ValueError):
         return self
 
 
+class SymbolicError(TypeError):
+    """A parameter is a symbol, which only ``pair`` can take."""
+
+
 class NotPSDError(KernelError):
     """The kernel is proved not PSD, or its matrix is. The message gives the reason and the cure."""

@@ -6,7 +6,7 @@ counts are exact. Other values are added in the order in which an input lists it
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from psdverify.kernels.driver import Blocks, Floats, Integers
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameters import as_floats
+from psdverify.theory.coefficients import CoefficientMatrix, coefficients_of
 from psdverify.theory.weights import Weights
 
 _TABLE_BYTES_PER_POSTING = 32  # Streaming this much of the table takes as long as one posting.
@@ -94,19 +95,30 @@ def shifted_product(
         raise ValueError(f"a position is {stride}, which is too large: number them from 1")
     cells, numbers = renumber(features.keys.astype(np.int64) * stride + places - 1)
     keys, places = np.divmod(cells, max(stride, 1))
-    main = position_weights(weights, places + 1)
-    if key_weights is not None:
-        main = main * key_weights[keys]
-    every = np.arange(len(cells))
-    entries = [(every, every, main)]
-    for shift, weight in shift_weights(weights, stride).items():
-        found = np.minimum(np.searchsorted(cells, cells + shift), len(cells) - 1)
+    every, entries = np.arange(len(cells)), []
+    for shift, coefficients in band_entries(weights, places + 1):
+        found = (
+            np.minimum(np.searchsorted(cells, cells + shift), len(cells) - 1) if shift else every
+        )
         low = np.flatnonzero((cells[found] == cells + shift) & (places + shift < stride))
-        high, coefficients = found[low], weight * main[low]
-        entries += [(low, high, coefficients), (high, low, coefficients)]
+        values = coefficients[low] * (1 if key_weights is None else key_weights[keys[low]])
+        entries += [(low, found[low], values), (found[low], low, values)][: 2 if shift else 1]
     down, across, values = map(np.concatenate, zip(*entries, strict=True))
     coupling = coo_array((values, (down, across)), (len(cells), len(cells)))
     return coupled_product(replace(features, keys=numbers), coupling)
+
+
+def band_entries(weights: Weights, places: Integers) -> Iterator[tuple[int, Floats]]:
+    """For s = 0 and each shift that fits among the places: s, and C[i, i+s] at each place i."""
+    term, reach = coefficients_of(weights), places.max(initial=1)
+    matrix = None if term.length is None else CoefficientMatrix(weights)
+    for shift in (0, *(shift for shift in term.offsets if shift < reach)):
+        if matrix is None:  # Flat weights: every position is alike, however far they reach.
+            yield shift, np.repeat(as_floats([term.entry(0, shift)], "shifts"), len(places))
+        else:
+            with np.errstate(over="ignore"):
+                diagonal = np.append(np.ldexp(*matrix.split(shift)), np.zeros(shift))
+            yield shift, diagonal[places - 1]
 
 
 def position_weights(weights: Weights, places: Integers) -> Floats:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntEnum
 from functools import lru_cache
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.errors import NotPSDError as NotPSDError
-from psdverify.kernels.errors import Setting
-from psdverify.theory.formula import Alphabet, Formula
-from psdverify.theory.kernel_verdicts import INNER_PRODUCTS, forgiving_rounding, verify_formula
+from psdverify.kernels.errors import Setting, SymbolicError
+from psdverify.terms.base import Term
+from psdverify.terms.closure import Features
+from psdverify.terms.codon import Codon
+from psdverify.terms.lifts import LeftAligned, Lift, Table
+from psdverify.theory.prover import verify_term
 from psdverify.verdict import Verdict
 
 
@@ -24,44 +29,50 @@ class Standing(IntEnum):
     WAIVED = 3
 
 
-def judge(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Standing:
-    """The standing on inputs of this length and alphabet. Raises ``NotPSDError`` if refuted."""
-    if length == 0 or alphabet == () or formula.name in INNER_PRODUCTS:
+def judge(
+    state: Callable[[int | None, Alphabet | None], Term],
+    length: int | None,
+    alphabet: Alphabet | None,
+) -> Standing:
+    """The standing of the term that ``state`` gives for such inputs. A refuted one raises."""
+    if length == 0 or alphabet == ():
         return Standing.PROVED
-    if formula.has_symbols:  # Only ``pair`` takes them.
+    try:
+        term = state(length, alphabet)
+    except SymbolicError:  # Only ``pair`` takes symbols.
         return Standing.UNKNOWN
-    if isinstance(found := _decide(formula, length, alphabet), Standing):
+    if isinstance(term, Features) and min(term.weights, default=0) >= 0:
+        return Standing.PROVED
+    if isinstance(found := _decide(term, length, alphabet), Standing):
         return found
     switch = Setting("allow_indefinite", True)
     raise NotPSDError(found, ", or pass ", switch, " to compute it anyway.")
 
 
 @lru_cache(maxsize=64)
-def _decide(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Standing | str:
+def _decide(term: Term, length: int | None, alphabet: Alphabet | None) -> Standing | str:
     """The standing, or the complaint against a refuted kernel."""
     try:
-        verdict = verify_formula(formula, length, alphabet)
-        status = verdict.status
-        if status == "not_psd" and formula.parameters.get("table"):
-            status = verify_formula(forgiving_rounding(formula), length, alphabet).status
+        verdict = verify_term(term, length, alphabet)
     except ValueError:  # It is past a limit of the prover.
         return Standing.OPEN
-    if status == "not_psd":
-        return f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(formula, verdict)}"
-    return Standing.PROVED if status == "psd" else Standing.OPEN
+    if verdict.status == "not_psd" and not verdict.details.get("within_rounding"):
+        return f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(term, verdict)}"
+    return Standing.PROVED if verdict.status == "psd" else Standing.OPEN
 
 
-def _cure(formula: Formula, verdict: Verdict) -> str:
+def _cure(term: Term, verdict: Verdict) -> str:
+    term = term.part if isinstance(term, LeftAligned) else term
     margin = "" if verdict.margin is None else f"Margin: {verdict.margin}. "
-    if formula.name == "CodonImproved":
-        confine = "" if formula.parameters["confined"] else "confined=True and "
+    if isinstance(term, Codon):
+        confine = "" if term.confined else "confined=True and "
         return f"{margin}Use {confine}a shift weight that verify() proves"
     if verdict.margin is not None:
         if verdict.margin.upper == 0:
             return f'{margin}Raise the position weights with psdverify.repair(weights, "positions")'
         return f"{margin}Scale the shift weights down, use psdverify.repair(weights)"
-    if formula.weights and formula.weights.first_negative_position() is not None:
+    if isinstance(term, Lift) and term.coefficients.has_negative_position():
         return "Use position weights ≥ 0"
-    if verdict.build_margin is None:
+    if isinstance(term, Lift) and isinstance(term.base, Table):
         return "Use a PSD table (psdverify.nearest_psd finds one)"
-    return "Scale the shift weights down, to the factor that psdverify.margin gives"
+    return "Use parameters that verify() proves"

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import reprlib
 import sys
-from collections.abc import Callable, Iterator
-from copy import copy
+from collections.abc import Callable, Hashable, Iterator
+from copy import copy, deepcopy
 from dataclasses import dataclass, fields
-from functools import cache
+from fractions import Fraction
+from functools import cache, lru_cache
 from inspect import get_annotations
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from psdverify.kernels.parameters import Kind, Option, Scale
+
+_ATOMS = {type(None), bool, int, float, str, Fraction, np.float64, np.int64}
+_MOST_REMEMBERED = 1024
 
 
 class Declaration(NamedTuple):
@@ -62,6 +68,16 @@ class Parameterized:
         """A copy whose declared parameters have been checked, and are in exact form."""
         if self._given is not None or not (declared := declarations(type(self))):
             return self
+        try:
+            key = _frozen(vars(self) | Parameterized.get_params(self, deep=False))
+        except _NotPlainError:
+            return self._read(declared)
+        # Reading exactly takes longer than a small Gram matrix does, so equal kernels share it.
+        if not (slot := _slot(type(self), key)):
+            slot.append(deepcopy(self)._read(declared))
+        return slot[0]  # type: ignore[no-any-return]
+
+    def _read(self, declared: dict[str, Declaration]) -> Self:
         values = {
             name: declaration.kind.read(value, name)
             for name, declaration in declared.items()
@@ -126,6 +142,26 @@ class Parameterized:
                 raise ValueError(f"{type(self).__name__} has no {key!r}; it has {known}")
             setattr(owner, name, params[key])
         return self
+
+
+class _NotPlainError(Exception):
+    """A value that is too large to compare on each call, or may change unseen."""
+
+
+def _frozen(value: Any) -> Hashable:
+    """Equal only for plain data of equal types and contents."""
+    if (kind := type(value)) in _ATOMS:
+        return kind, value
+    if kind in (list, tuple, dict) and len(value) <= _MOST_REMEMBERED:
+        return kind, *map(_frozen, value.items() if kind is dict else value)
+    if kind is np.ndarray and value.dtype.kind in "iuf" and value.size <= _MOST_REMEMBERED:
+        return kind, value.dtype, value.shape, value.tobytes()
+    raise _NotPlainError
+
+
+@lru_cache(maxsize=64)
+def _slot(cls: type, parameters: Hashable) -> list[Any]:
+    return []
 
 
 def _is_default(value: Any, default: Any) -> bool:

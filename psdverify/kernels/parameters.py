@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 
 from psdverify.kernels.driver import Floats
+from psdverify.kernels.errors import SymbolicError
 from psdverify.kernels.inputs import is_ordered
 from psdverify.numbers import exact_or_symbolic, is_symbolic, whole_number
 
@@ -29,7 +30,7 @@ class Kind:
     read: Callable[[Any, str], Any]
     #: Turns the text of a command-line option into a value that ``read`` takes.
     parse: Callable[[str], Any] = str
-    #: Whether it holds numbers, so that a float in it makes ``pair`` a float.
+    #: Whether ``read`` gives a number or a tuple of numbers. A float among them rounds ``pair``.
     numeric: bool = False
     #: Whether its numbers may be negative, so that the kernel's terms can cancel.
     signed: bool = False
@@ -61,16 +62,7 @@ def read_list(read: Callable[[Any, str], Any], values: Any, name: str) -> tuple[
         raise TypeError(f"{name} must be a list of numbers, not {values!r:.40}")
     if not (listed := tuple(values)):
         raise ValueError(f"{name} is empty: give at least one weight")
-    plain = len(listed) <= 256 and set(map(type, listed)) <= {int, float, str, np.float64}
-    return (_remembered_list if plain else _read_each)(read, listed, name)
-
-
-def _read_each(read: Any, values: tuple[Any, ...], name: str) -> tuple[Any, ...]:
-    return tuple(read(value, f"{name}[{i}]") for i, value in enumerate(values))
-
-
-# Reading exactly takes longer than a small Gram matrix does.
-_remembered_list = lru_cache(maxsize=64)(_read_each)
+    return tuple(read(value, f"{name}[{i}]") for i, value in enumerate(listed))
 
 
 def read_betas(betas: tuple[Any, ...] | None, order: int, name: str = "k") -> tuple[Any, ...]:
@@ -155,8 +147,9 @@ AllowIndefinite = Flag
 Betas = Annotated[NonNegatives, Scale, Option("A weight for each word length, as 1,1/2,1/4.")]
 Decay = Annotated[NonNegative, Option("The decay of gaps, subtrees or walks.")]
 WordLength = Annotated[Count, Option("The degree, or word length k.", "degree")]
-#: These two are read together, by ``WeightedKernel``.
-Positions = Annotated[Any, Kind(_reusable, numeric=True)]
+#: For numbers that the kernel reads itself, together with other parameters or with its inputs.
+UNREAD = Kind(_reusable)
+Positions = Annotated[Any, UNREAD]
 Shifts = Positions
 
 
@@ -171,11 +164,17 @@ def as_floats(numbers: Iterable[Any], name: str) -> Floats:
 def _rounded(number: Any, name: str) -> float:
     if type(number) is Fraction:
         return number.numerator / number.denominator
-    if is_symbolic(number):
-        raise TypeError(
-            f"{name} must be rational or float for a matrix: symbols work in pair(x, y)"
-        )
+    refuse_symbols(name, number)
     return float(number)
+
+
+def refuse_symbols(name: str, *numbers: Any) -> None:
+    """A matrix and a verdict both need numbers."""
+    if any(type(number) is not Fraction and is_symbolic(number) for number in numbers):
+        raise SymbolicError(
+            f"{name} must be rational or float for a matrix or a verdict: symbols work in "
+            "pair(x, y), so substitute numbers for the symbolic parameters"
+        )
 
 
 def like_parameters(value: Any, *parameters: Any) -> Any:

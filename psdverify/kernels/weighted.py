@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from psdverify.kernels.base import Kernel
+from psdverify.kernels.errors import SymbolicError
+from psdverify.terms import lifts
+from psdverify.terms.weights import coupling
+from psdverify.theory.coefficients import coefficients_of
 from psdverify.theory.weights import Weights
 
 
@@ -20,6 +26,22 @@ class WeightedKernel(Kernel):
     @cached_property
     def _weights(self) -> Weights:
         return Weights(self.positions, self.shifts)
+
+    def _lift(self, base: Any) -> lifts.Lift:
+        """The term Σᵢⱼ C[i, j]·base(the part of x at i, the part of y at j)."""
+        if self._weights.is_symbolic:
+            raise SymbolicError("the weights are symbolic: substitute numbers to verify the kernel")
+        return lifts.Lift(coefficients_of(self._weights), base)
+
+    def _band(self, place: int) -> Iterator[tuple[int, Any]]:
+        """Each j with C[place, j], exact or symbolic, along the band. Positions count from 1."""
+        positions, end = self._weights.positions, self._weights.length or math.inf
+        yield place, positions[place - 1] if positions else 1
+        for shift, weight in self._weights.active_shifts.items():
+            for other in (place - shift, place + shift):
+                if 1 <= other <= end:
+                    column = min(place, other) - 1
+                    yield other, coupling(positions[column] if positions else 1, weight, column)
 
     def _unsigned(self) -> Self | None:
         kernel, weights = super()._unsigned(), self._weights

@@ -7,14 +7,12 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from psdverify.dispatch import verify
+from psdverify.functions.own_kernels import by_formula
 from psdverify.kernels.base import Kernel
-from psdverify.kernels.guard import NotPSDError
 from psdverify.search.calling import conventions
 from psdverify.search.falsify import falsify
 from psdverify.search.pools import as_domain
 from psdverify.search.report import snippet
-from psdverify.search.sequences import Strings
-from psdverify.theory.kernel_verdicts import BY_POSITIONS, forgiving_rounding, verify_formula
 from psdverify.verdict import Verdict
 
 _MOST_PRINTED = 400
@@ -48,7 +46,7 @@ def assert_psd(
         raise TypeError("give a domain, or a length and an alphabet, but not both")
     else:
         domain = as_domain(domain)
-        proof = _decided(kernel, domain) if isinstance(kernel, Kernel) else None
+        proof = by_formula(kernel, domain) if isinstance(kernel, Kernel) else None
         verdict = falsify(kernel, domain, **search) if proof is None else proof
     if verdict.status == "not_psd":
         raise AssertionError(f"{verdict}{_reproduction(kernel, verdict)}")
@@ -60,57 +58,6 @@ def assert_psd(
         message = f"the kernel may not be PSD. {verdict.reason}. With stable=True this fails."
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return verdict
-
-
-def _decided(kernel: Kernel, domain: Any) -> Verdict | None:
-    """A proof that covers the domain, or a refutation that lies inside it."""
-    if type(domain) is not Strings:  # A subclass may draw other strings.
-        return _proof_for_all(kernel)
-    if (formula := kernel._formula(None, domain.alphabet)).name in BY_POSITIONS:
-        return _proof_for_all(kernel)
-    if len(sizes := domain.sizes) == 1 and sizes[0]:
-        return _on_strings(kernel, sizes[0], domain)
-    longest = next((n for n in reversed(sizes) if n and _takes(kernel, n, domain)), None)
-    if longest is None:
-        return None  # No proof speaks of this domain, and the search will say why.
-    verdict = _on_strings(kernel, None, domain)
-    if verdict is None or verdict.status != "not_psd":
-        return verdict
-    inputs = verdict.witness.inputs if verdict.witness else None
-    if inputs and all(point in domain for point in inputs):
-        return verdict
-    if formula.weights and formula.weights.length not in (None, longest):
-        return None
-    verdict = _on_strings(kernel, longest, domain)
-    return verdict if verdict is not None and verdict.status == "not_psd" else None
-
-
-def _on_strings(kernel: Kernel, length: int | None, domain: Strings) -> Verdict | None:
-    formula = kernel._formula(length, domain.alphabet)
-    verdict = verify_formula(formula, length, domain.alphabet)
-    if verdict.status == "not_psd" and formula.parameters.get("table"):
-        forgiven = verify_formula(forgiving_rounding(formula), length, domain.alphabet)
-        if forgiven.status == "psd":
-            details = {"finding": "numerically_unstable"}
-            return Verdict("undecided", verdict.covers, verdict.reason, details=details)
-        if forgiven.status == "undecided":
-            return None
-    return None if verdict.status == "undecided" else verdict
-
-
-def _takes(kernel: Kernel, size: int, domain: Strings) -> bool:
-    """Whether the kernel accepts strings of this size, which its position weights may rule out."""
-    try:
-        kernel._prepare([domain._join(domain.alphabet[:1] * size)])
-    except NotPSDError:
-        return True
-    except Exception:  # Users' own functions may run here.
-        return False
-    return True
-
-
-def _proof_for_all(kernel: Kernel) -> Verdict | None:
-    return verdict if (verdict := verify(kernel)).status == "psd" else None
 
 
 def _reproduction(kernel: Any, verdict: Verdict) -> str:

@@ -13,7 +13,7 @@ from nltk import Tree
 from scipy.sparse import csr_array
 
 from psdverify.kernels import Convolution, Matching, SubsetTree
-from psdverify.theory.formula import UNKNOWN, Formula
+from psdverify.terms import closure
 from tests.oracles.trees import convolution
 
 
@@ -60,8 +60,9 @@ def test_more_parts_than_a_chunk():
 
 
 def test_the_formula_lists_the_bases():
-    formula = Convolution(splits, [None, shorter])._formula(None, None)
-    assert formula == Formula("Convolution", parts=(Formula("Matching"), UNKNOWN))
+    equality, function = Convolution(splits, [None, shorter]).term().term.parts
+    assert equality == Matching().term()
+    assert isinstance(function, closure.Opaque)
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_a_score_function_may_reuse_its_array():
 )
 def test_an_indefinite_information_is_refused(information):
     kernel = Fisher(np.asarray, information)
-    for use in (lambda: kernel([[1, 2]]), lambda: kernel._formula(None, None)):
+    for use in (lambda: kernel([[1, 2]]), lambda: kernel.term(None, None)):
         with pytest.raises(ValueError, match="not positive semidefinite"):
             use()
 

@@ -9,11 +9,10 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from psdverify.kernels import Lift, Spectrum
+from psdverify.kernels import Lift, Matching, Spectrum
 from psdverify.kernels.parts import part_pairs
 from psdverify.paper.table1 import table1_rows
-from psdverify.theory.formula import UNKNOWN, Formula
-from psdverify.theory.weights import Weights
+from psdverify.terms import closure
 from tests.oracles import substrings as oracle
 
 KEY, PLACE, VALUE = map(itemgetter, range(3))
@@ -85,16 +84,17 @@ def test_pair_follows_the_kind_of_its_numbers():
 
 
 def test_formulas():
-    assert Lift(list)._formula(None, None) == Formula("Convolution", parts=(Formula("Matching"),))
-    for base, inner in (eq, UNKNOWN), (Spectrum(1), Formula("Spectrum", {"betas": (1,)})):
-        formula = Lift(list, PLACE, base, shifts={1: "1/4"})._formula(5, None)
-        assert formula == Formula("Lift", {}, Weights(None, {1: "1/4"}), (inner,))
+    assert Lift(list).term().term == closure.Convolution((Matching().term(),))
+    for base in (eq, Spectrum(1)):
+        term = Lift(list, PLACE, base, shifts={1: "1/4"}).term().term
+        assert term.coefficients.entry(0, 1) == Fraction(1, 4)
+        assert isinstance(term.base.kernel, closure.Opaque) == (base is eq)
 
 
 @pytest.mark.parametrize(
     ("kernel", "error", "message"),
     [
-        (Lift(None), TypeError, "parts must be callable"),
+        (Lift(None), TypeError, "parts must be a function"),
         (Lift(list, shifts={1: 0.1}), ValueError, "need position"),
         (Lift(list, base=eq, weight=len), ValueError, "fold it into base"),
         (Lift(list, weight=lambda key: -1), ValueError, "weight must not be negative"),

@@ -208,7 +208,7 @@ def test_biopython_matrix():
     kernel = Shifted(blosum, shifts={1: 0.25}, allow_indefinite=True)
     literal = partial(oracle.shifted, shifts={1: 0.25}, base=lambda a, b: blosum[a, b])
     assert kernel(X).tolist() == [[literal(x, y) for y in X] for x in X]
-    assert kernel._formula(None, None).parameters["letters"] == tuple(blosum.alphabet)
+    assert kernel.term().term.base.letters == tuple(blosum.alphabet)
 
 
 def test_bigram_scores():

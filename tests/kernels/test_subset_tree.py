@@ -92,4 +92,4 @@ def test_bad_parameters(kernel, message):
     with pytest.raises(ValueError, match=message):
         kernel(["(a b)"])
     with pytest.raises(ValueError, match=message):
-        kernel._formula(None, None)
+        kernel.term(None, None)

@@ -158,7 +158,7 @@ def test_bad_parameters_are_refused_everywhere(kernel, message):
     for use in (
         lambda: kernel(["ab"]),
         lambda: kernel.pair("a", "b"),
-        lambda: kernel._formula(2, None),
+        lambda: kernel.term(2, None),
     ):
         with pytest.raises(ValueError, match=message):
             use()

@@ -95,7 +95,7 @@ def test_a_table_that_is_indefinite_by_rounding_passes():
     assert assert_psd(kernel, domains.strings("ACGT", 1, 3)).status == "undecided"
     with pytest.raises(AssertionError, match="floats round"):
         assert_psd(kernel, domains.strings("ACGT", 3, 3), stable=True)
-    with pytest.raises(AssertionError, match="shift weight"):
+    with pytest.raises(AssertionError, match="weight 5 of shift 1"):
         assert_psd(kernel.set_params(shifts={1: 5}), domains.strings("ACGT", 3, 3))
 
 

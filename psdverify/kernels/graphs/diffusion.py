@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.errors import KernelError
@@ -18,7 +19,7 @@ from psdverify.kernels.inputs import record_name
 from psdverify.kernels.parameters import Attribute, Kind, as_floats, nonnegative
 from psdverify.kernels.symmetric import read_symmetric
 from psdverify.numbers import exact
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
 
 
 def _read_beta(beta: Any, name: str) -> Any:
@@ -39,9 +40,9 @@ class Diffusion(Kernel):
     generator: Any = None
     weight: Attribute = "weight"
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         self._generator  # noqa: B018  The proof needs it to be symmetric.
-        return Formula("Diffusion", {"beta": self.beta})
+        return self._inner_product("the entries of a symmetric matrix's exponential")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         (beta,) = as_floats([self.beta], "beta")

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.errors import KernelError, Setting
@@ -31,7 +32,7 @@ from psdverify.kernels.parameters import (
     read_order,
 )
 from psdverify.numbers import is_symbolic, whole_number
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
 
 
 def _read_steps(steps: Any, name: str) -> int:
@@ -84,10 +85,8 @@ class RandomWalk(Kernel):
             self._refuse_divergent(inputs, graphs, range(2), as_floats([decay], "decay")[0])
         return walk_exact.geometric_sum(graphs, decay)
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula(
-            "RandomWalk", {"decay": self.decay, "series": self.series, "steps": self.steps}
-        )
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._inner_product("the counts of walks, wherever the series converges")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         (decay,) = as_floats([self.decay], "decay").tolist()

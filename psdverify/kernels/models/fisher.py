@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.errors import KernelError
@@ -19,7 +20,7 @@ from psdverify.kernels.models.fisher_scores import HMMScore, MarkovScore, Sequen
 from psdverify.kernels.parameters import Function
 from psdverify.kernels.symmetric import read_symmetric
 from psdverify.numbers import whole_number
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
 
 _ROUNDING = 1e-8  # A negative eigenvalue of this size, at unit diagonal, is taken for a zero.
 _SCALE_RATIO = 1e6
@@ -66,9 +67,9 @@ class Fisher(Kernel):
     def _root(self) -> Floats | None:
         return None if self.information is None else _inverse_root(self.information)
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         self._root  # noqa: B018  The proof needs the information to be PSD.
-        return Formula("Fisher")
+        return self._inner_product("the transformed scores")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         root, scores = self._root, self._scores(inputs)

@@ -8,12 +8,14 @@ from functools import cached_property, reduce
 from operator import itemgetter, mul
 from typing import Annotated, Any
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.parameters import AllowIndefinite, Function, Kind
 from psdverify.kernels.parts.lift import Lift
 from psdverify.kernels.parts.matching import Matching, is_equality, read_base
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms import closure
+from psdverify.terms.base import Term
 
 
 def _read_bases(bases: Any, name: str) -> Kernel | list[Kernel]:
@@ -41,9 +43,9 @@ class Convolution(Kernel):
         """One value, exact if the kernels on the parts are."""
         return self._as_lift.pair(x, y)
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         bases = self.base if isinstance(self.base, list) else [self.base or Matching()]
-        return Formula("Convolution", parts=tuple(base.term() for base in bases))
+        return closure.Convolution(tuple(base.term() for base in bases))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return self._as_lift._blocks(inputs)

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from itertools import product
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.features import Features, feature_product, shifted_product
 from psdverify.kernels.inputs import Inputs, read_once, record_name
@@ -29,7 +29,8 @@ from psdverify.kernels.parts.matching import Matching, is_equality, read_base
 from psdverify.kernels.parts.part_pairs import part_pairs
 from psdverify.kernels.weighted import WeightedKernel
 from psdverify.numbers import exact_or_symbolic, whole_number
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms import closure, lifts
+from psdverify.terms.base import Term
 from psdverify.theory.weights import MAX_LENGTH, Weights
 
 
@@ -72,11 +73,10 @@ class Lift(WeightedKernel):
             raise ValueError("positions and shifts need position, which places each part")
         return weights
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        weights, inner = self._weights, (self.base or Matching()).term()
-        if self.position is None:
-            return Formula("Convolution", parts=(inner,))
-        return Formula("Lift", weights=weights, parts=(inner,))
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        inner = (self.base or Matching()).term()
+        lift = self._lift(lifts.Parts(inner))
+        return lift if self.position else closure.Convolution((inner,))
 
     def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
         return self._weights.length or max(read_once(inputs, self._split).places, default=0), None
@@ -101,30 +101,27 @@ class Lift(WeightedKernel):
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact or symbolic if the weights and the values of the functions are."""
-        weights, parts = self._weights, self._split(Inputs([x, y], 1))
+        parts = self._split(Inputs([x, y], 1))
         values = [_number(value, "value") for value in parts.values] or [1] * len(parts.keys)
         given, total = [parts.values], 0
-        for p, q, coefficient, similarity in self._terms(parts, weights):
+        for p, q, coefficient, similarity in self._pairs(parts):
             given.append(similarity)
             read = _number(similarity, "the value of base")
             total += coefficient * values[p] * values[q] * read
         return like_parameters(total, *given)
 
-    def _terms(self, parts: _Parts, weights: Weights) -> Iterator[tuple[int, int, Any, Any]]:
+    def _pairs(self, parts: _Parts) -> Iterator[tuple[int, int, Any, Any]]:
         """The pairs of parts of two inputs that may count: their indices, C and their base."""
         equal = is_equality(self.base)
         groups = number_equal(parts.keys).tolist() if equal else [0] * len(parts.keys)
         cells = defaultdict(list)
         for q in range(parts.sizes[0], len(parts.keys)):
             cells[groups[q], parts.places[q]].append(q)
-        shifts = weights.active_shifts
-        band = {0: 1} | shifts | {-shift: ratio for shift, ratio in shifts.items()}
-        for p, (offset, ratio) in product(range(parts.sizes[0]), band.items()):
-            key, place = parts.keys[p], parts.places[p]
-            for q in cells.get((groups[p], place + offset), ()):
-                main = weights.positions[min(place, place + offset) - 1] if weights.positions else 1
-                similarity = self._weigh(key) if equal else self.base.pair(key, parts.keys[q])
-                yield p, q, ratio * main, similarity
+        for p, key in enumerate(parts.keys[: parts.sizes[0]]):
+            for place, entry in self._band(parts.places[p]):
+                for q in cells.get((groups[p], place), ()):
+                    similarity = self._weigh(key) if equal else self.base.pair(key, parts.keys[q])
+                    yield p, q, entry, similarity
 
     def _weigh(self, key: Any) -> Any:
         weight = 1 if self.weight is None else self.weight(key)

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats, Integers
 from psdverify.kernels.parts.identity import number_equal
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
 
 
 @dataclass(eq=False)
@@ -26,8 +27,8 @@ class Matching(Kernel):
         """1 or 0."""
         return int(number_equal([x, y])[1] == 0)
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Matching")
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._inner_product("the indicators of values")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return _Equal(number_equal(inputs))

@@ -14,11 +14,10 @@ from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import ROUNDING, Blocks, Floats, Integers
 from psdverify.kernels.features import (
     Features,
+    band_entries,
     coupled_product,
     pair_count,
-    position_weights,
     renumber,
-    shift_weights,
     weighted_sum,
 )
 from psdverify.theory.weights import Weights
@@ -75,15 +74,11 @@ class _Band:
         distinct, starts = np.unique(places, return_index=True)
         bounds = pairwise([*starts.tolist(), len(places)])
         runs = {place: range(*run) for place, run in zip(distinct.tolist(), bounds, strict=True)}
-        shifts = shift_weights(weights, int(distinct[-1]))
         self.entries: list[tuple[range, range, float]] = []
-        for (place, run), main in zip(
-            runs.items(), position_weights(weights, distinct), strict=True
-        ):
-            self.entries.append((run, run, main))
-            for shift, ratio in shifts.items():
+        for shift, coefficients in band_entries(weights, distinct):
+            for (place, run), entry in zip(runs.items(), coefficients.tolist(), strict=True):
                 if other := runs.get(place + shift):
-                    self.entries += [(run, other, ratio * main), (other, run, ratio * main)]
+                    self.entries += [(run, other, entry), (other, run, entry)][: 2 if shift else 1]
         self.size = sum(len(down) * len(across) for down, across, _ in self.entries)
 
 

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.errors import KernelError, Setting
 from psdverify.kernels.inputs import biopython_letters, is_ordered, read_once, record_name
-from psdverify.theory.formula import Alphabet
 
 _UNSEEN = 255
 

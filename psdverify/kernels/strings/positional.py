@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.inputs import read_once
 from psdverify.kernels.parameters import Option, one_of
 from psdverify.kernels.strings.letters import Encoded, aligned_length, encode
 from psdverify.kernels.weighted import WeightedKernel
-from psdverify.theory.formula import Alphabet, Formula
-from psdverify.theory.kernel_verdicts import verify_formula
-from psdverify.theory.weights import Weights
+from psdverify.terms import lifts
+from psdverify.terms.base import Term
+from psdverify.terms.codon import Codon
 
 Align = Annotated[str | None, one_of("left"), Option("left: allow strings of unequal lengths.")]
 
@@ -48,8 +48,9 @@ class AlignedKernel(Kernel):
             return super()._lengths()
         return range(0 if self.align else length, length + 1)
 
-    def _on_lengths(self, formula: Formula, length: Any, alphabet: Any) -> Formula:
-        return left_aligned(formula, length, alphabet) if self.align and length != 0 else formula
+    def _on_lengths(self, term: lifts.Lift | Codon) -> Term:
+        """The term on strings of one length, as it stands or with ``align="left"``."""
+        return lifts.LeftAligned(term) if self.align else term
 
 
 class AlignedLift(AlignedKernel, WeightedKernel):
@@ -59,22 +60,8 @@ class AlignedLift(AlignedKernel, WeightedKernel):
     def _fixed_length(self) -> int | None:
         return self._weights.length
 
-
-@lru_cache(maxsize=64)
-def left_aligned(formula: Formula, length: int | None, alphabet: Alphabet | None) -> Formula:
-    """``formula``, unless it would be proved PSD in a way that fails once shorter strings join.
-
-    Refutations always carry over. So do proofs by C alone, and those that hold window by window.
-    """
-    if formula.has_symbols or verify_formula(formula, length, alphabet).status != "psd":
-        return formula
-    if formula.weights is None:  # A proof for every length is one for a single window.
-        stronger = Formula("Mapped", parts=(formula,))
-    else:
-        letter = Formula("Matching")
-        if formula.parameters.get("table"):
-            letter = replace(formula, weights=Weights([1]))
-        stronger = Formula("Lift", weights=formula.weights, parts=(letter,))
-    if verify_formula(stronger, length, alphabet).status == "psd":
-        return formula
-    return Formula(f"{formula.name} on strings of unequal lengths")
+    def _exact_term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        if length and length not in self._lengths():
+            given = self._fixed_length
+            raise ValueError(f"positions has {given} weights, but the length is {length}")
+        return super()._exact_term(length, alphabet)

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
+    UNREAD,
     AllowIndefinite,
-    Kind,
     Option,
     Positions,
     Shifts,
     as_floats,
     like_parameters,
+    refuse_symbols,
 )
 from psdverify.kernels.strings.aligned import (
     LANES,
@@ -32,10 +34,10 @@ from psdverify.kernels.strings.letters import Encoded
 from psdverify.kernels.strings.positional import AlignedLift
 from psdverify.kernels.strings.substitution import Table, tabulate
 from psdverify.kernels.strings.weighted_degree import RunBlocks, exact_runs
-from psdverify.theory.formula import UNKNOWN, Alphabet, Formula
+from psdverify.terms import closure, lifts
+from psdverify.terms.base import Term, letter_names
 from psdverify.theory.weights import Weights
 
-_AS_GIVEN = Kind(lambda base, _: base, numeric=True)  # It is read once the letters are known.
 _PROFILES = 128  # As many as fit in the L1 cache.
 
 
@@ -47,9 +49,9 @@ class Shifted(AlignedLift):
     Biopython matrix, or a function of two letters. The other parameters are ``WeightedDegree``'s.
     """
 
-    base: Annotated[
-        Any, _AS_GIVEN, Option("A substitution table: BLOSUM62, or a file.", "table")
-    ] = None
+    base: Annotated[Any, UNREAD, Option("A substitution table: BLOSUM62, or a file.", "table")] = (
+        None
+    )
     positions: Positions = None
     shifts: Shifts = None
     allow_indefinite: AllowIndefinite = False
@@ -62,12 +64,14 @@ class Shifted(AlignedLift):
         table, _, is_rounded = self._table(strings.alphabet)
         return like_parameters(_exact_sum(strings, table, self._weights), 0.0 if is_rounded else 0)
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        if self.base is None:
+            return self._on_lengths(self._lift(lifts.Words()))
         if callable(self.base) and alphabet is None:
-            return UNKNOWN
-        table, letters, _ = (None, None, False) if self.base is None else self._table(alphabet)
-        formula = Formula("Shifted", {"table": table, "letters": letters}, self._weights)
-        return self._on_lengths(formula, length, alphabet)
+            return closure.Opaque("a function of letters, with no alphabet given")
+        table, letters, _ = self._table(alphabet)
+        refuse_symbols("base", *chain.from_iterable(table))
+        return self._on_lengths(self._lift(lifts.Table(letter_names(letters), table)))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, _ = self._aligned(inputs)
@@ -86,7 +90,7 @@ class Shifted(AlignedLift):
     @cached_property
     def _table(self) -> Callable[[Alphabet | None], tuple[Table, Alphabet, bool]]:
         """The guard and the blocks share one reading of ``base`` on each alphabet."""
-        return cache(partial(tabulate, self.base))
+        return lru_cache(maxsize=8)(partial(tabulate, self.base))
 
 
 def _exact_sum(pair: Encoded, table: Table, weights: Weights) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
@@ -18,7 +19,8 @@ from psdverify.kernels.parameters import (
 )
 from psdverify.kernels.strings.gapped import exact_sums, gapped_blocks
 from psdverify.kernels.strings.positional import AlignedLift
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms import lifts
+from psdverify.terms.base import Term
 
 
 @dataclass(eq=False)
@@ -42,10 +44,8 @@ class ShiftedSubsequence(AlignedLift):
         sums = exact_sums(strings, len(betas), 1, self._weights)
         return sum(beta * s for beta, s in zip(betas, sums, strict=False))
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula(
-            "ShiftedSubsequence", {"betas": read_betas(self.betas, self.k)}, self._weights
-        )
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._on_lengths(self._lift(lifts.Subsequences(read_betas(self.betas, self.k))))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas, (strings, _) = read_betas(self.betas, self.k), self._aligned(inputs)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Integers
 from psdverify.kernels.features import Features, feature_product, renumber, weighted_sum
@@ -16,7 +17,7 @@ from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameters import Betas, WordLength, as_floats, read_betas
 from psdverify.kernels.strings.letters import Encoded, encode
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
 
 _BYTES_PER_WORD = 40
 
@@ -33,8 +34,9 @@ class Spectrum(Kernel):
     k: WordLength
     betas: Betas = None
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("Spectrum", {"betas": read_betas(self.betas, self.k)})
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        read_betas(self.betas, self.k)
+        return self._inner_product("the counts of words")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas = as_floats(read_betas(self.betas, self.k), "betas").tolist()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
@@ -20,7 +21,7 @@ from psdverify.kernels.parameters import (
 )
 from psdverify.kernels.strings.gapped import exact_sums, gapped_blocks
 from psdverify.kernels.strings.letters import encode
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
 
 
 @dataclass(eq=False)
@@ -37,10 +38,9 @@ class Subsequence(Kernel):
     decay: Annotated[Decay, Scale]
     betas: Betas = None
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula(
-            "Subsequence", {"betas": read_betas(self.betas, self.k), "decay": self.decay}
-        )
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        read_betas(self.betas, self.k)
+        return self._inner_product("the weighted counts of subsequences")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas = as_floats(read_betas(self.betas, self.k), "betas")

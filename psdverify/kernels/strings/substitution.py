@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.parameters import has_floats
 from psdverify.numbers import exact_or_symbolic
-from psdverify.theory.formula import Alphabet
 
 MAX_LETTERS = 1024
 

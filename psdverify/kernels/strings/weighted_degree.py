@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
@@ -25,7 +26,8 @@ from psdverify.kernels.parameters import (
 from psdverify.kernels.strings.letters import Encoded
 from psdverify.kernels.strings.positional import AlignedLift
 from psdverify.kernels.strings.run_blocks import RunBlocks
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms import lifts
+from psdverify.terms.base import Term
 from psdverify.theory.weights import Weights
 
 
@@ -50,9 +52,8 @@ class WeightedDegree(AlignedLift):
         strings, _ = self._aligned(Inputs([x, y], 1))
         return exact_runs(strings, self._betas, self._weights)
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        formula = Formula("WeightedDegree", {"betas": self._betas}, self._weights)
-        return self._on_lengths(formula, length, alphabet)
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._on_lengths(self._lift(lifts.Words(self._betas)))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, _ = self._aligned(inputs)

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
@@ -37,9 +38,9 @@ from psdverify.kernels.strings.letters import Encoded, aligned_length
 from psdverify.kernels.strings.position_scores import exact_scores, float_scores
 from psdverify.kernels.strings.positional import AlignedKernel
 from psdverify.numbers import is_symbolic
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
+from psdverify.terms.codon import CODON, Codon
 
-CODON = 3
 _PATTERN_BITS = 11  # A table with an entry for each pattern then stays in the L1 cache.
 _STRETCH = 48  # Windows whose terms are laid out at a time, so that they stay in the L1 cache.
 
@@ -90,8 +91,8 @@ class LocalityImproved(_WindowKernel):
     d1: WindowPower
     d2: SumPower
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("LocalityImproved", self._parameters)
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._inner_product("the products of matches within windows")
 
 
 @dataclass(eq=False)
@@ -114,8 +115,8 @@ class CodonImproved(_WindowKernel):
     def _parameters(self) -> dict[str, Any]:
         return super()._parameters | {"shift_weight": self.shift_weight, "confined": self.confined}
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return self._on_lengths(Formula("CodonImproved", self._parameters), length, alphabet)
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._on_lengths(Codon(**self._parameters))
 
 
 @dataclass(eq=False)
@@ -131,8 +132,8 @@ class ScoredLocality(_WindowKernel):
     d1: WindowPower
     d2: SumPower
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("ScoredLocality", self._parameters)
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._inner_product("the products of scores within windows")
 
     def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
         return None, None  # Its inputs are no strings.

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.driver import Blocks, Integers
 from psdverify.kernels.errors import KernelError
 from psdverify.kernels.features import Features, shifted_product
@@ -15,7 +16,8 @@ from psdverify.kernels.inputs import Inputs, read_once, record_name
 from psdverify.kernels.parameters import AllowIndefinite, Option, Positions, Shifts, one_of
 from psdverify.kernels.trees.forest import Forest, read_forest
 from psdverify.kernels.weighted import WeightedKernel
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms import lifts
+from psdverify.terms.base import Term
 
 
 @dataclass(eq=False)
@@ -35,8 +37,8 @@ class ShiftedSubtree(WeightedKernel):
     shifts: Shifts = None
     allow_indefinite: AllowIndefinite = False
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("ShiftedSubtree", {"by": self.by}, self._weights)
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._lift(lifts.Subtrees(self.by))
 
     def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
         return self._weights.length or int(read_once(inputs, self._placed)[1].max()), None
@@ -48,21 +50,15 @@ class ShiftedSubtree(WeightedKernel):
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact weights, and symbolic for symbols."""
-        weights = self._weights
         forest, places = self._placed(Inputs([x, y], 1))
         parts = list(zip(forest.classes().tolist(), places.tolist(), strict=True))
         ours, theirs = Counter(parts[: forest.starts[1]]), Counter(parts[forest.starts[1] :])
-        shifts = {0: 1, **weights.active_shifts}
-        matches: Counter[tuple[int, int]] = Counter()  # By the lesser position and the shift.
-        for (subtree, i), times in ours.items():
-            for shift in shifts:
-                for j in {i - shift, i + shift}:
-                    if others := theirs.get((subtree, j)):
-                        matches[min(i, j), shift] += times * others
-        positions = weights.positions
+        bands = {i: list(self._band(i)) for i in {i for _, i in ours}}
         return sum(
-            times * (positions[i - 1] if positions else 1) * shifts[shift]
-            for (i, shift), times in matches.items()
+            times * theirs[subtree, j] * entry
+            for (subtree, i), times in ours.items()
+            for j, entry in bands[i]
+            if (subtree, j) in theirs
         )
 
     def _placed(self, inputs: list[Any]) -> tuple[Forest, Integers]:

@@ -8,13 +8,14 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs, read_once
 from psdverify.kernels.parameters import Decay, Option, Scale, as_floats, one_of
 from psdverify.kernels.trees.forest import read_forest
 from psdverify.numbers import is_symbolic
-from psdverify.theory.formula import Alphabet, Formula
+from psdverify.terms.base import Term
 
 
 @dataclass(eq=False)
@@ -34,8 +35,8 @@ class SubsetTree(Kernel):
         str, one_of("production", "label"), Option("What tree nodes share: production or label.")
     ] = "production"
 
-    def _term(self, length: int | None, alphabet: Alphabet | None) -> Formula:
-        return Formula("SubsetTree", {"decay": self.decay, "match": self.match})
+    def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+        return self._inner_product("the weighted counts of subset trees")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return _Runs(inputs, self.match, *as_floats([self.decay], "decay"))
