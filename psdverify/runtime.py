@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -14,7 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_POOL_NAME = "psdverify"
+_IN_PLACE = ContextVar("in_place", default=False)
 _BLAS_LOCK = threading.Lock()
 
 
@@ -49,15 +50,25 @@ def _usable_cores(process_id: int) -> int:
 @cache
 def _pool(threads: int, process_id: int) -> ThreadPoolExecutor:
     # Keyed by process, because a forked child inherits the pool without its threads.
-    return ThreadPoolExecutor(threads, thread_name_prefix=_POOL_NAME)
+    return ThreadPoolExecutor(threads, "psdverify", _IN_PLACE.set, (True,))
 
 
 def in_threads(function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     """``function`` on each task, in order. Nested calls run in place, so none waits on itself."""
     tasks, threads = list(tasks), thread_count()
-    if len(tasks) < 2 or threads == 1 or threading.current_thread().name.startswith(_POOL_NAME):
+    if len(tasks) < 2 or threads == 1 or _IN_PLACE.get():
         return [function(task) for task in tasks]
     return list(_pool(threads, os.getpid()).map(function, tasks))
+
+
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """Keep ``in_threads`` off the pool, whose new threads would inherit this one's rounding."""
+    token = _IN_PLACE.set(True)
+    try:
+        yield
+    finally:
+        _IN_PLACE.reset(token)
 
 
 @contextmanager

@@ -118,3 +118,16 @@ def test_the_thread_count_is_what_the_process_may_use(monkeypatch):
     monkeypatch.setattr(runtime, "_usable_cores", runtime._usable_cores.__wrapped__)
     monkeypatch.setattr(joblib, "cpu_count", lambda: 37)
     assert runtime.thread_count() == 37
+
+
+def test_tasks_stay_on_this_thread_when_nested_or_when_asked(monkeypatch):
+    monkeypatch.setenv("PSDVERIFY_THREADS", "2")
+
+    def stays(_=None):
+        threads = runtime.in_threads(lambda _: threading.get_ident(), range(4))
+        return set(threads) == {threading.get_ident()}
+
+    with runtime.on_this_thread():
+        assert stays()
+    assert not stays()
+    assert runtime.in_threads(stays, range(4)) == [True] * 4
