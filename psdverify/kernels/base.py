@@ -174,7 +174,7 @@ class Sum(_Binary):
     _operation, _combined = operator.iadd, Combination
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return closure.Sum(tuple(part.term(length, alphabet) for part in self._operands()))
+        return closure.Sum(tuple(_inner_term(part, length, alphabet) for part in self._operands()))
 
 
 class Product(_Binary):
@@ -183,7 +183,9 @@ class Product(_Binary):
     _operation, _combined = operator.imul, Pointwise
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return closure.Product(tuple(part.term(length, alphabet) for part in self._operands()))
+        return closure.Product(
+            tuple(_inner_term(part, length, alphabet) for part in self._operands())
+        )
 
 
 @dataclass(eq=False)
@@ -206,7 +208,9 @@ class Scaled(_Wrapper):
         return _finite(lambda: self.factor * self.kernel.pair(x, y))
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return closure.Product((closure.Constant(self.factor), self.kernel.term(length, alphabet)))
+        return closure.Product(
+            (closure.Constant(self.factor), _inner_term(self.kernel, length, alphabet))
+        )
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         (factor,) = as_floats([self.factor], "factor")
@@ -227,7 +231,7 @@ class Power(_Wrapper):
         return _finite(lambda: self.kernel.pair(x, y) ** self.exponent)
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return closure.Power(self.kernel.term(length, alphabet), self.exponent)
+        return closure.Power(_inner_term(self.kernel, length, alphabet), self.exponent)
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return Pointwise(lambda a: integer_power(a, self.exponent), self.kernel._blocks(inputs))
@@ -251,7 +255,7 @@ class Normalized(_Wrapper):
         return _finite(lambda: exact_cosine(between, first, second))
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return closure.Normalized(self.kernel.term(length, alphabet))
+        return closure.Normalized(_inner_term(self.kernel, length, alphabet))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return Cosines(self.kernel, inputs)
@@ -271,7 +275,7 @@ class Mapped(_Wrapper):
         return self.kernel.pair(*self._images(Inputs([x, y], 1)))
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return closure.Pullback(self.kernel.term())
+        return closure.Pullback(_inner_term(self.kernel, None, None))
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         return self.kernel._blocks(read_once(inputs, self._images))
@@ -291,6 +295,13 @@ class Mapped(_Wrapper):
             error.add_note(f"while mapping {record_name(inputs, len(images))}")
             raise
         return images
+
+
+def _inner_term(part: Kernel, length: int | None, alphabet: Alphabet | None) -> Term:
+    """A proof names the whole kernel and its leaves, and not each sum or product between them."""
+    term = part.term(length, alphabet)
+    is_algebra = type(part) in (Sum, Product, Scaled, Power, Normalized, Mapped, Constant)
+    return term.term if is_algebra and isinstance(term, closure.Named) else term
 
 
 def _finite(compute: Callable[[], Any]) -> Any:

@@ -91,7 +91,7 @@ class Computation(Parameterized):
         """What the kernel is, as exact data, on inputs of this length over this alphabet."""
         if not self._is_as_stated():
             return closure.Opaque(f"the code of {type(self).__name__}")
-        return closure.Named(type(self).__name__, self._checked()._exact_term(length, alphabet))
+        return self._checked()._exact_term(length, alphabet)
 
     def accepted_lengths(self) -> range:
         """The lengths that an input may have, as far as the parameters limit them."""
@@ -179,10 +179,10 @@ class Computation(Parameterized):
             self._memory = extent, standing
         return standing
 
-    def _exact_term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+    def _exact_term(self, length: int | None, alphabet: Alphabet | None) -> closure.Named:
         for name, numbers in self._numbers().items():
             refuse_symbols(name, *numbers)
-        return self._term(length, alphabet)
+        return closure.Named(type(self).__name__, self._term(length, alphabet))
 
     def _inner_product(self, features: str) -> Term:
         """The term of a kernel that adds up products of ``features``, weighted by its numbers."""

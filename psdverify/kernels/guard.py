@@ -10,7 +10,7 @@ from psdverify.alphabets import Alphabet
 from psdverify.kernels.errors import NotPSDError as NotPSDError
 from psdverify.kernels.errors import Setting, SymbolicError
 from psdverify.terms.base import Term
-from psdverify.terms.closure import Features
+from psdverify.terms.closure import Features, Named
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import LeftAligned, Lift, Table
 from psdverify.theory.prover import verify_term
@@ -30,7 +30,7 @@ class Standing(IntEnum):
 
 
 def judge(
-    state: Callable[[int | None, Alphabet | None], Term],
+    state: Callable[[int | None, Alphabet | None], Named],
     length: int | None,
     alphabet: Alphabet | None,
 ) -> Standing:
@@ -41,7 +41,7 @@ def judge(
         term = state(length, alphabet)
     except SymbolicError:  # Only ``pair`` takes symbols.
         return Standing.UNKNOWN
-    if isinstance(term, Features) and min(term.weights, default=0) >= 0:
+    if isinstance(term.term, Features) and min(term.term.weights, default=0) >= 0:
         return Standing.PROVED
     if isinstance(found := _decide(term, length, alphabet), Standing):
         return found
@@ -50,14 +50,14 @@ def judge(
 
 
 @lru_cache(maxsize=64)
-def _decide(term: Term, length: int | None, alphabet: Alphabet | None) -> Standing | str:
+def _decide(term: Named, length: int | None, alphabet: Alphabet | None) -> Standing | str:
     """The standing, or the complaint against a refuted kernel."""
     try:
         verdict = verify_term(term, length, alphabet)
     except ValueError:  # It is past a limit of the prover.
         return Standing.OPEN
     if verdict.status == "not_psd" and not verdict.details.get("within_rounding"):
-        return f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(term, verdict)}"
+        return f"not PSD: {verdict.covers}: {verdict.reason}. {_cure(term.term, verdict)}"
     return Standing.PROVED if verdict.status == "psd" else Standing.OPEN
 
 

@@ -43,6 +43,11 @@ def declarations(cls: type) -> dict[str, Declaration]:
     return found
 
 
+@cache
+def _names(cls: type) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(cls) if field.init)
+
+
 def _marks(annotation: Any, owner: type) -> tuple[Any, ...]:
     if isinstance(annotation, str):
         try:
@@ -69,7 +74,7 @@ class Parameterized:
         if self._given is not None or not (declared := declarations(type(self))):
             return self
         try:
-            key = _frozen(vars(self) | Parameterized.get_params(self, deep=False))
+            key = _frozen(vars(self) | {name: getattr(self, name) for name in _names(type(self))})
         except _NotPlainError:
             return self._read(declared)
         # Reading exactly takes longer than a small Gram matrix does, so equal kernels share it.
@@ -121,7 +126,7 @@ class Parameterized:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, with those of inner kernels as ``inner__name``."""
-        own = {field.name: getattr(self, field.name) for field in fields(self) if field.init}
+        own = {name: getattr(self, name) for name in _names(type(self))}
         inner = {
             f"{name}__{key}": value
             for name, part in own.items()
@@ -153,7 +158,9 @@ def _frozen(value: Any) -> Hashable:
     if (kind := type(value)) in _ATOMS:
         return kind, value
     if kind in (list, tuple, dict) and len(value) <= _MOST_REMEMBERED:
-        return kind, *map(_frozen, value.items() if kind is dict else value)
+        items = (*value, *value.values()) if kind is dict else tuple(value)
+        kinds = tuple(map(type, items))
+        return kind, kinds, items if _ATOMS.issuperset(kinds) else tuple(map(_frozen, items))
     if kind is np.ndarray and value.dtype.kind in "iuf" and value.size <= _MOST_REMEMBERED:
         return kind, value.dtype, value.shape, value.tobytes()
     raise _NotPlainError

@@ -43,10 +43,14 @@ class WeightedKernel(Kernel):
                     column = min(place, other) - 1
                     yield other, coupling(positions[column] if positions else 1, weight, column)
 
+    @cached_property
+    def _has_negative_weights(self) -> bool:
+        rows = self._weights.stored_shifts.values()
+        return bool(self._weights.first_negative_position()) or any(np.min(row) < 0 for row in rows)
+
     def _unsigned(self) -> Self | None:
         kernel, weights = super()._unsigned(), self._weights
-        rows = weights.stored_shifts.values()
-        if weights.first_negative_position() is None and all(np.min(row) >= 0 for row in rows):
+        if not self._has_negative_weights:
             return kernel
         kernel = kernel or self._changed(lambda _, value: value)
         positions = None if weights.length is None else np.abs(weights.stored_positions)

@@ -1,7 +1,10 @@
 """Sums, products, multiples, powers, normalisation and maps, and scikit-learn's protocol."""
 
+import operator
 import pickle
 from fractions import Fraction
+from functools import reduce
+from operator import itemgetter
 
 import numpy as np
 import pytest
@@ -12,7 +15,15 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 import psdverify as pv
-from psdverify.kernels import LocalityImproved, Shifted, Spectrum, Subsequence, Sum, WeightedDegree
+from psdverify.kernels import (
+    Lift,
+    LocalityImproved,
+    Shifted,
+    Spectrum,
+    Subsequence,
+    Sum,
+    WeightedDegree,
+)
 
 X = ["ACGTAC", "ACGTTC", "TTGTAA", "CGTACG"]
 A, B = WeightedDegree(3, shifts={1: "1/4"}), Spectrum(2)
@@ -147,3 +158,67 @@ def test_underflow_does_not_pass_for_a_zero_diagonal(kernel):
         with pytest.raises(ValueError, match="underflows"):
             call()
     assert kernel(["A"]).tolist() == [[0]]
+
+
+TABLE = {"AA": "1.09", "AC": "1.26", "AG": "0.42", "CC": "1.7", "CG": "0.53", "GG": "0.17"}
+CANCELLING = Shifted(TABLE, ["0.6"] * 4, {2: -1})
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        CANCELLING,
+        Shifted({pair: float(score) for pair, score in TABLE.items()}, [0.6] * 4, {2: -1.0}),
+        (0.3 * CANCELLING + CANCELLING) ** 3 * B,
+        CANCELLING.on(str.upper),
+        WeightedDegree(1, positions=[0.1, 0.7, 0.1, 0.7], shifts={2: -1}),
+        Lift(
+            lambda x: list(enumerate(x, 1)),
+            itemgetter(0),
+            None,
+            [0.1, 0.7] * 2,
+            {2: -1},
+            key=itemgetter(1),
+        ),
+    ],
+)
+def test_a_diagonal_that_cancels_normalises_to_zero(kernel):
+    kernel, strings = kernel.normalized(), ["AGAG", "CACA", "ACGG"]
+    assert kernel(strings).tolist() == [[0, 0, 0], [0, 0, 0], [0, 0, 1]]
+    assert kernel.pair("AGAG", "CACA") == 0
+
+
+@pytest.mark.parametrize("base", [None, Spectrum(1), lambda a, b: 0.7 * (a == b)])
+@pytest.mark.parametrize("values", [(0.1, 0.2, -0.3), ("0.1", "0.2", "-0.3")])
+def test_values_of_parts_that_cancel_normalise_to_zero(base, values):
+    kernel = Lift(list, base=base, key=itemgetter(0), value=itemgetter(1)).normalized()
+    records = [[("a", value) for value in values], [("a", 1)]]
+    assert kernel(records).tolist() == [[0, 0], [0, 1]]
+
+
+def test_a_diagonal_that_all_but_cancels_keeps_its_cosines():
+    kernel = Shifted(TABLE, ["0.6"] * 4, {2: Fraction(1, 10**20) - 1}).normalized()
+    strings = ["AGAG", "CACA", "ACGG"]
+    exact = [[float(kernel.pair(x, y)) for y in strings] for x in strings]
+    assert 0.5 < exact[0][1] < 1
+    np.testing.assert_allclose(kernel(strings), exact, rtol=1e-12)
+
+
+@pytest.mark.parametrize("join", [operator.add, lambda total, k: k + total, Sum])
+def test_a_sum_of_500_kernels(join, tmp_path):
+    kernel = reduce(join, [Spectrum(1) for _ in range(500)])
+    for twin in (kernel, clone(kernel), pickle.loads(pickle.dumps(kernel))):
+        assert twin(["A"]).tolist() == [[500]]
+    assert kernel.pair("A", "A") == repr(kernel).count("Spectrum") == 500
+    pv.verify(kernel).save(tmp_path / "proof.json")
+    assert pv.replay(tmp_path / "proof.json").status == "psd"
+
+
+def test_nesting_works_up_to_its_limit(tmp_path):
+    kernel = reduce(lambda total, _: 1 * total + B, range(50), B)
+    assert pickle.loads(pickle.dumps(clone(kernel)))(["AC"]).tolist() == [[51]]
+    assert kernel.pair("AC", "AC") == repr(kernel).count("Spectrum")
+    pv.verify(kernel).save(tmp_path / "proof.json")
+    assert pv.replay(tmp_path / "proof.json").status == "psd"
+    with pytest.raises(ValueError, match="nested more than 100 deep"):
+        kernel.normalized()

@@ -161,3 +161,9 @@ def test_the_tightest_memory_limit_counts(files, expected, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert free_memory(tmp_path) == expected
+
+
+def test_soft_masked_records_read_as_in_a_fasta_file():
+    records = [SeqRecord(Seq("acgT")), Seq("ACgt"), "ACGT"]
+    assert (Shifted()(records) == 4).all()
+    assert Shifted().pair("acgt", "ACGT") == 0

@@ -13,6 +13,7 @@ from psdverify.kernels.strings.letters import Encoded, aligned_length, encode
 from psdverify.kernels.weighted import WeightedKernel
 from psdverify.terms import lifts
 from psdverify.terms.base import Term
+from psdverify.terms.closure import Named
 from psdverify.terms.codon import Codon
 
 Align = Annotated[str | None, one_of("left"), Option("left: allow strings of unequal lengths.")]
@@ -60,7 +61,7 @@ class AlignedLift(AlignedKernel, WeightedKernel):
     def _fixed_length(self) -> int | None:
         return self._weights.length
 
-    def _exact_term(self, length: int | None, alphabet: Alphabet | None) -> Term:
+    def _exact_term(self, length: int | None, alphabet: Alphabet | None) -> Named:
         if length and length not in self._lengths():
             given = self._fixed_length
             raise ValueError(f"positions has {given} weights, but the length is {length}")
