@@ -5,27 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 from psdverify.dispatch import verify
 from psdverify.kernels.base import Kernel
 from psdverify.verdict import Witness
 
+Label = Literal["confirmed", "erratum", "extension", "convention"]
+
 
 @dataclass(frozen=True)
 class Claim:
-    """For an erratum, ``holds`` means that the printed form fails and the corrected one holds."""
+    """A statement, what we computed for it, and whether the two agree.
+
+    An erratum holds if the printed form fails and the corrected one does not. An extension is ours
+    and goes past what the source states. A convention is a choice on which two sources differ.
+    """
 
     where: str
     statement: str
     computed: str
     holds: bool
-    is_erratum: bool = False
+    label: Label = "confirmed"
 
     @property
     def result(self) -> str:
         """One word for the table."""
-        return "MISMATCH" if not self.holds else "erratum" if self.is_erratum else "confirmed"
+        return self.label if self.holds else "MISMATCH"
 
 
 def tally(where: str, statement: str, outcomes: Iterable[Any], of: str) -> Claim:

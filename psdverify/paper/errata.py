@@ -1,8 +1,8 @@
-"""Where the paper and the slides are wrong as printed: each failure, beside its correction."""
+"""Where the sources are wrong as printed, and where we only extend them or choose otherwise."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 import networkx as nx
@@ -28,11 +28,39 @@ from psdverify.theory.weights import Weights
 Erratum = tuple[str, str, str, object]
 
 
-def errata() -> Iterator[Claim]:
-    """The paper's first, then the slides'."""
-    for source in (_paper, _slides_on_strings_and_trees, _slides_on_graphs_and_models):
-        for where, statement, computed, holds in source():
-            yield Claim(where, statement, computed, bool(holds), is_erratum=True)
+def paper_errata() -> list[Claim]:
+    """Each failure of the paper as printed, beside its correction."""
+    return _labelled(_paper())
+
+
+def slides_errata() -> list[Claim]:
+    """The same for the slides."""
+    return _labelled([*_slides_on_strings_and_trees(), *_slides_on_graphs_and_models()])
+
+
+def differences() -> Iterator[Claim]:
+    """Where psdverify departs from the paper, although the paper is right."""
+    weights = Weights([1, 1], {1: -2})
+    yield Claim(
+        "Theorem 2, corollaries",
+        "the paper assumes w̄ ≥ 0; we allow either sign, and then its conditions need |w̄|",
+        f"w = (1,1), w̄ = −2 has Σ w̄ ≤ 1/2 and is {verify(weights).status}",
+        verify(weights).status == "not_psd" and corollary2(weights).status == "undecided",
+        "extension",
+    )
+    decay = sp.Symbol("λ", positive=True)
+    value = sp.expand(Subsequence(2, decay).pair("ab", "acb"))
+    yield Claim(
+        "§2.1",
+        "the paper's span is iₙ − i₁; we add 1 as the slides do, so our kernel is λ² times its",
+        f"ab in acb: we give {value}, and the paper's exponent is (2−1) + (3−1)",
+        sp.expand(value / decay**2) == decay ** ((2 - 1) + (3 - 1)),
+        "convention",
+    )
+
+
+def _labelled(errata: Iterable[Erratum]) -> list[Claim]:
+    return [Claim(where, fix, found, bool(holds), "erratum") for where, fix, found, holds in errata]
 
 
 def _paper() -> Iterator[Erratum]:
@@ -62,13 +90,6 @@ def _paper() -> Iterator[Erratum]:
         f"w = (1,1,1,1), w̄₂ = 2: γ = {least}, det C = {determinant}, {verify(weights).status}",
         least < 0 < determinant and verify(weights).status == "not_psd",
     )
-    weights = Weights([1, 1], {1: -2})
-    yield (
-        "Theorem 2, corollaries",
-        "w̄ should be |w̄|",
-        f"w = (1,1), w̄ = −2 has Σ w̄ ≤ 1/2 and is {verify(weights).status}",
-        verify(weights).status == "not_psd" and corollary2(weights).status == "undecided",
-    )
     kernel, status = Shifted(None, [1, 1], {1: 2}, True), verify(Weights([1, 1], {1: 2})).status
     yield (
         "Lemma 1",
@@ -86,13 +107,6 @@ def _slides_on_strings_and_trees() -> Iterator[Erratum]:
         "max − min − 1 should be max − min + 1, and cat/cart sums the lengths 1 to 3",
         str(value),
         value == 2 * decay**7 + decay**5 + decay**4 + 3 * decay**2,
-    )
-    value = sp.expand(Subsequence(2, decay).pair("ab", "acb"))
-    yield (
-        "§2.1 and the slides",
-        "the paper's subsequence kernel is the slides' divided by λ²",
-        f"ab in acb: the slides give {value}, the paper's exponent is (2−1) + (3−1)",
-        sp.expand(value / decay**2) == decay ** ((2 - 1) + (3 - 1)),
     )
     value = SubsetTree(match="label").pair("(A (B))", "(A (B) (C))")
     yield (

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import product
 from random import Random
 
 import sympy as sp
 
-from psdverify import profiles
 from psdverify.dispatch import verify
 from psdverify.kernels.strings.shifted import Shifted
 from psdverify.kernels.strings.weighted_degree import WeightedDegree
 from psdverify.kernels.strings.windowed import CodonImproved
 from psdverify.kernels.trees.shifted_subtree import ShiftedSubtree
+from psdverify.paper import audit, errata
 from psdverify.paper.claims import Claim, all_strings, exact_gram, form, is_psd_on, tally
 from psdverify.paper.counterexample import WBAR, counterexample
 from psdverify.paper.table1 import table1_rows
@@ -27,10 +27,17 @@ from psdverify.theory.weights import Weights
 _SAMPLES = 40
 
 
-def paper_claims() -> Iterator[Claim]:
-    """In the order of the paper's sections."""
-    for section in (_survey, _theorems, _framework, _proof_of_theorem1, _proof_of_corollary1):
-        yield from section()
+def sections() -> Iterator[tuple[str, Iterable[Claim]]]:
+    """Each heading with its claims: the paper's sections in order, and then what goes past them."""
+    yield "Section 2: a survey of string kernels", _survey()
+    yield "Section 3: the theorems", _theorems()
+    yield "Section 4: kernels on other structures", _framework()
+    yield "Section 5: the proof of Theorem 1", _proof_of_theorem1()
+    yield "Section 6: the proof of Corollary 1", _proof_of_corollary1()
+    yield "Published weights, audited", audit.findings()
+    yield "Where we extend the paper, or follow another convention", errata.differences()
+    yield "Errata of the paper", errata.paper_errata()
+    yield "Errata of the slides", errata.slides_errata()
 
 
 def _samples(length: int) -> list[list[int]]:
@@ -146,16 +153,6 @@ def _theorems() -> Iterator[Claim]:
         "w₁ ≤ … ≤ w_L and Σ w̄ₛ ≤ 1/2 is PSD",
         (_is_psd(sorted(positions), half) for positions in _samples(8)),
         "sampled weights",
-    )
-    yield tally(
-        "past §3",
-        "1/(2(s+1)) and 1/(2s) break Corollary 2, yet are PSD at every length",
-        (
-            conditions.corollary2(one).status == "undecided" and verify(one).status == "psd"
-            for profile, count in product((profiles.raetsch, profiles.shogun), range(3, 21))
-            for one in [Weights(None, profile(count))]
-        ),
-        "profiles with S = 3..20",
     )
 
 

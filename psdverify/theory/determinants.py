@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import operator
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -18,9 +20,18 @@ def live_chains(matrix: Band) -> list[list[int]]:
 
 
 def band_determinant(size: int, width: int, entry: Callable[[int, int], Any]) -> Any:
-    """By Bareiss's elimination, in which every division is exact. No leading minor may be 0.
+    """The determinant, if no leading minor is the zero polynomial. At width 1 this is Eq. (3)."""
+    (last,) = deque(eliminate(size, width, entry, operator.not_), maxlen=1)
+    return last[0]
 
-    ``entry(row, column)`` is called for row − width ≤ column ≤ row. At width 1 this is Eq. (3).
+
+def eliminate(
+    size: int, width: int, entry: Callable[[int, int], Any], is_zero: Callable[[Any], bool]
+) -> Iterator[list[Any]]:
+    """Each column from its pivot down, by Bareiss's elimination, whose divisions are all exact.
+
+    ``entry(row, column)`` is called for row − width ≤ column ≤ row. A row whose pivot ``is_zero``
+    is passed over, so each pivot is a leading minor of the matrix without those rows.
     """
     minor: Any = 1
     # The rows that the next pivot reaches, each from the pivot's column to the diagonal.
@@ -28,10 +39,13 @@ def band_determinant(size: int, width: int, entry: Callable[[int, int], Any]) ->
     for step in range(size):
         for row in range(step + len(window), min(step + width + 1, size)):
             window.append([entry(row, column) * minor for column in range(step, row + 1)])
+        yield [row[0] for row in window]
         (pivot,), *below = window
+        if is_zero(pivot):
+            window = [row[1:] for row in below]
+            continue
         window = [
             [(pivot * value - first * below[k][0]) // minor for k, value in enumerate(rest)]
             for first, *rest in below
         ]
         minor = pivot
-    return minor

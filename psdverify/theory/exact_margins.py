@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +16,8 @@ from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.determinants import band_determinant, live_chains
 from psdverify.theory.families import geometric_bound
-from psdverify.theory.real_roots import RealRoot, real_roots, to_flint, to_fraction, univariate
+from psdverify.theory.periodic import PeriodicWeights
+from psdverify.theory.real_roots import RealRoot, real_roots, simple_between, to_flint, to_fraction, univariate
 from psdverify.theory.weights import Weights
 
 if TYPE_CHECKING:
@@ -32,29 +33,39 @@ def exact_margin(margin: Margin) -> Any:
     """The number that the margin brackets, for SymPy."""
     if margin.upper in (0, math.inf):
         return sp.oo if margin.upper else sp.Integer(0)
-    weights = margin.weights.require_numbers()
+    if isinstance(weights := margin.weights, PeriodicWeights):
+        from psdverify.theory.real_weights import periodic_root
+
+        return periodic_root(weights).to_sympy()
+    if weights.is_symbolic:
+        raise TypeError(f"an exact margin needs rational weights: {_USE_BRACKET}")
     if (ratio := _common_ratio(weights)) is not None:
         ((shift, weight),) = weights.active_shifts.items()
         chain = geometric_bound(ratio, 1, -(-len(weights.stored_positions) // shift))
         return chain.exact / sp.Rational(abs(weight))
-    return margin_root(margin).to_sympy()
+    return margin_root(weights, margin).to_sympy()
 
 
-def margin_root(margin: Margin) -> RealRoot:
+def margin_root(weights: Weights, margin: Margin) -> RealRoot:
     """A margin that is neither 0 nor infinite, as a root of a polynomial."""
-    weights, bracket = margin.weights, (to_flint(margin.lower), to_flint(margin.upper))
+    bracket = to_flint(margin.lower), to_flint(margin.upper)
     if weights.length is not None:
         # D + tN is definite at t = 0, and stops being so at the first root of its determinant.
         return real_roots(_chain_determinants(weights), bracket)[0]
     candidates = real_roots(map(univariate, touching(_symbol(weights))), bracket)
-    for root, following in pairwise(candidates):
-        between = to_fraction(root.high + following.low) / 2
-        status = decide_weights(weights.scaled(between)).status
-        if status == "undecided":
-            raise ValueError(f"two roots lie too close to tell which is the margin: {_USE_BRACKET}")
-        if status == "not_psd":
-            return root
-    return candidates[-1]
+    return last_admissible(candidates, lambda t: decide_weights(weights.scaled(t)).status)
+
+
+def last_admissible(candidates: list[RealRoot], status_at: Callable[[Fraction], str]) -> RealRoot:
+    """The margin among increasing roots that include it: the first just past which C fails."""
+
+    def fails_past(place: int) -> bool:
+        between = simple_between(candidates[place].high, candidates[place + 1].low)
+        if (status := status_at(to_fraction(between))) == "undecided":
+            raise ValueError("two roots lie too close together to tell which is the margin")
+        return status == "not_psd"
+
+    return candidates[bisect_left(range(len(candidates) - 1), True, key=fails_past)]
 
 
 def touching(symbol: fmpq_mpoly) -> Iterator[fmpq_mpoly]:

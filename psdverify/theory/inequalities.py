@@ -14,7 +14,7 @@ from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.determinants import band_determinant, live_chains
 from psdverify.theory.exact_margins import cosine_of_multiple, margin_root, touching
 from psdverify.theory.margins import margin
-from psdverify.theory.real_roots import real_roots, to_flint, to_fraction, univariate
+from psdverify.theory.real_roots import real_roots, simple_between, to_flint, to_fraction, univariate
 from psdverify.theory.spectrahedron import classify
 from psdverify.theory.weights import Weights, shift_symbol
 
@@ -171,7 +171,7 @@ class _Pair:
         meeting += combinations(self.factors, 2)
         resultants = (f.subs(along).resultant(g.subs(along), "h") for f, g in meeting)
         edges = real_roots(map(univariate, resultants))
-        slopes = [_simple_between(a.high, b.low) for a, b in pairwise(edges)]
+        slopes = [simple_between(a.high, b.low) for a, b in pairwise(edges)]
         slopes = [edges[0].low.floor() - 1, *slopes, edges[-1].high.ceil() + 1]
         cells = zip([None, *edges], [*edges, None], slopes, strict=True)
         for inside, group in groupby(cells, lambda cell: self._on_ray(fmpq(cell[2]), side)):
@@ -182,7 +182,7 @@ class _Pair:
     def _on_ray(self, u: fmpq, v: int) -> Any:
         """1 ≥ μ, by Thom's lemma from the signs that the derivatives have at μ on this ray."""
         weights = Weights(None, dict(zip(self._shifts, (to_fraction(u), v), strict=True)))
-        root = margin_root(margin(weights))
+        root = margin_root(weights, margin(weights))
 
         def sign(polynomial: fmpq_mpoly) -> int:
             # The polynomials are homogeneous, and the margin is 1/μ.
@@ -200,11 +200,3 @@ class _Pair:
                 (condition & rising) if signs[order] == signs[order + 1] else (condition | rising)
             )
         return condition
-
-
-def _simple_between(low: fmpq, high: fmpq) -> fmpq:
-    """A short fraction strictly between the two."""
-    scale = 1
-    while (point := fmpq((low * scale).floor() + 1, scale)) >= high:
-        scale *= 2
-    return point

@@ -16,6 +16,7 @@ from psdverify.linalg.pencil import Bracket, largest_factor
 from psdverify.numbers import exact, whole_number
 from psdverify.terms.numerals import show_number, write_number
 from psdverify.theory.coefficients import CoefficientMatrix
+from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.weights import Weights, require_weights
 from psdverify.verdict import Json, html_table
 
@@ -31,7 +32,7 @@ class Margin:
     value: Real
     lower: Real
     upper: Real
-    weights: Weights = field(compare=False)
+    weights: Any = field(compare=False)
 
     @cached_property
     def exact(self) -> Any:
@@ -110,15 +111,19 @@ class ShiftBound(Margin):
         return html_table(f"Bound on the weight of shift {self.shift}", self._rows())
 
 
-def margin(weights: Weights) -> Margin:
+def margin(weights: Weights | PeriodicWeights) -> Margin:
     """The largest t ≥ 0 for which t times every shift weight is PSD. Weights are PSD iff t ≥ 1."""
-    return Margin(*_bracket(require_weights(weights)), weights)
+    if isinstance(weights, PeriodicWeights) or require_weights(weights).is_symbolic:
+        from psdverify.theory.real_weights import real_bracket
+
+        return Margin(*_in_floats(real_bracket(weights)), weights)
+    return Margin(*_in_floats(_bracket(weights)), weights)
 
 
 def shift_bound(positions: Iterable[Any] | None, shift: int = 1) -> ShiftBound:
     """b^(s) for these position weights, with a bracket of relative width below 1e-12."""
     weights = Weights(positions, {whole_number(shift, "shift"): 1})
-    return ShiftBound(*_bracket(weights), weights, int(shift))
+    return ShiftBound(*_in_floats(_bracket(weights)), weights, int(shift))
 
 
 def corollary1_bound(weights: Weights, shift: int) -> Real:
@@ -182,16 +187,18 @@ def _safe_factor(weights: Weights) -> Real:
     return margin(weights).safe_factor(10)
 
 
-def _bracket(weights: Weights) -> tuple[Real, Real, Real]:
-    bracket: Bracket
+def _bracket(weights: Weights) -> Bracket:
     if weights.require_numbers().length is None:
         from psdverify.theory.every_length import every_length_factor
 
-        bracket = every_length_factor(weights.active_shifts)
-    elif (position := weights.first_negative_position()) is not None:
+        return every_length_factor(weights.active_shifts)
+    if (position := weights.first_negative_position()) is not None:
         raise ValueError(f"the weight at position {position} is negative: no shift weight is PSD")
-    else:
-        bracket = largest_factor(CoefficientMatrix(weights))
+    return largest_factor(CoefficientMatrix(weights))
+
+
+def _in_floats(bracket: Bracket) -> tuple[Real, Real, Real]:
+    """The value, and the two ends rounded outwards."""
     lower, value, upper = bracket
     if value in (0, math.inf):
         return float(value), float(value), float(value)

@@ -113,3 +113,11 @@ def to_flint(number: Fraction | float) -> fmpq:
 def to_fraction(number: fmpq) -> Fraction:
     """The same rational number, as Python's."""
     return Fraction(int(number.p), int(number.q))
+
+
+def simple_between(low: fmpq, high: fmpq) -> fmpq:
+    """A short fraction strictly between the two."""
+    scale = 1
+    while (point := fmpq((low * scale).floor() + 1, scale)) >= high:
+        scale *= 2
+    return point

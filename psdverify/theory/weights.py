@@ -197,8 +197,8 @@ class Weights:
         return isinstance(other, Weights) and self._key == other._key
 
     def __repr__(self) -> str:
-        positions = "None" if self._positions is None else _show(self._positions)
-        shifts = ", ".join(f"{s}: {_show(w)}" for s, w in self._shifts.items())
+        positions = "None" if self._positions is None else show_weight(self._positions)
+        shifts = ", ".join(f"{s}: {show_weight(w)}" for s, w in self._shifts.items())
         return f"Weights(positions={positions}, shifts={{{shifts}}})"
 
 
@@ -216,10 +216,11 @@ def require_weights(weights: Any) -> Weights:
     return weights
 
 
-def _show(weight: Any) -> str:
+def show_weight(weight: Any) -> str:
+    """A weight, or the first few of a list of them."""
     if isinstance(weight, tuple | np.ndarray):
         more = f", ... ({len(weight)} in all)" if len(weight) > 8 else ""
-        return f"[{', '.join(map(_show, weight[:8]))}{more}]"
+        return f"[{', '.join(map(show_weight, weight[:8]))}{more}]"
     return str(weight) if is_symbolic(weight) else show_number(exact(weight, "weight"), 12)
 
 

@@ -1,0 +1,74 @@
+"""Shift weights that are in published use, audited."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import sympy as sp
+
+from psdverify import profiles
+from psdverify.dispatch import verify
+from psdverify.paper.claims import Claim, tally
+from psdverify.theory.conditions import corollary2
+from psdverify.theory.weights import Weights
+
+#: The greatest shift of each of 40 positions, with which Shogun's kernel is not PSD.
+INDEFINITE_REACH = (
+    *(36, 2, 34, 33, 1, 31, 1, 29, 2, 27, 26, 1, 24, 1, 22, 1, 20, 0, 1, 17),
+    *(0, 0, 0, 0, 1, 11, 1, 9, 0, 1, 6, 0, 0, 0, 1, 1, 1, 1, 1, 0),
+)
+
+
+def shogun_kernel(
+    x: Sequence[Any], y: Sequence[Any], positions: Sequence[Any], reach: Sequence[int]
+) -> Any:
+    """Shogun's weighted-degree kernel with shifts at degree 1, by its formula.
+
+    It is Σᵢ pᵢ·δ(xᵢ, yᵢ) + Σᵢ Σ_{s ≤ reach[i]} (pᵢ·δ(xᵢ₊ₛ, yᵢ) + pᵢ₊ₛ·δ(xᵢ, yᵢ₊ₛ))/(2s). Eq. (5)
+    has pᵢ in both shifted terms. The letters may be any tokens, such as the words of one length.
+    """
+    total = sum(weight for weight, a, b in zip(positions, x, y, strict=True) if a == b)
+    for i, greatest in enumerate(reach):
+        for s in range(1, min(greatest, len(x) - 1 - i) + 1):
+            matches = positions[i] * (x[i + s] == y[i]) + positions[i + s] * (x[i] == y[i + s])
+            total += sp.Rational(1, 2 * s) * matches if matches else 0
+    return total
+
+
+def findings() -> Iterator[Claim]:
+    """What holds and what fails for the weights of Rätsch et al. and of Shogun."""
+    yield tally(
+        "Flat positions",
+        "1/(2(s+1)) and 1/(2s) break Corollary 2, yet are PSD at every length",
+        (
+            corollary2(one).status == "undecided" and verify(one).status == "psd"
+            for profile, count in product((profiles.raetsch, profiles.shogun), range(3, 21))
+            for one in [Weights(None, profile(count))]
+        ),
+        "profiles with S = 3..20",
+    )
+    yield _varying_reach()
+    positions = sp.symbols("p_1 p_2")
+    there, back = (shogun_kernel(*pair, positions, (1, 1)) for pair in (("AC", "CG"), ("CG", "AC")))
+    yield Claim(
+        "Shogun",
+        "with uneven position weights p its kernel is not symmetric",
+        f"K(AC, CG) = {there}, but K(CG, AC) = {back}",
+        there != back,
+    )
+
+
+def _varying_reach() -> Claim:
+    reach, flat = INDEFINITE_REACH, profiles.flat(len(INDEFINITE_REACH))
+    witness = verify(Weights(flat, profiles.limited(profiles.shogun(max(reach)), reach))).witness
+    terms = list(zip(witness.inputs, witness.coefficients, strict=True)) if witness else []
+    value = sum(c * d * shogun_kernel(x, y, flat, reach) for x, c in terms for y, d in terms)
+    return Claim(
+        "Footnote 1",
+        "if the greatest shift varies by position, 1/(2s) with flat positions can fail to be PSD",
+        f"at length {len(reach)}, {len(terms)} strings have the form {float(value):.4g} under "
+        "Shogun's formula",
+        bool(value < 0),
+    )

@@ -1,0 +1,1 @@
+"""Rules about weights that are algebraic numbers, or that repeat with a period."""
