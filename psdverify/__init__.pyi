@@ -8,6 +8,7 @@ from .theory.coefficients import coefficient_matrix
 from .theory.conditions import corollary1, corollary2, theorem1, theorem2
 from .theory.families import geometric_bound
 from .theory.margins import OfMargin, margin, shift_bound
+from .theory.periodic import PeriodicWeights
 from .theory.recurrences import beta, gamma, recurrence
 from .theory.region import region
 from .theory.repair import repair
@@ -17,6 +18,7 @@ from .verdict import Verdict, Witness, replay
 __all__ = [
     "NotPSDError",
     "OfMargin",
+    "PeriodicWeights",
     "Verdict",
     "Weights",
     "Witness",

@@ -8,6 +8,7 @@ from typing import Any
 from psdverify.alphabets import read_alphabet
 from psdverify.kernels.base import Kernel
 from psdverify.theory.admissibility import verify_weights
+from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.weights import Weights, read_length
 from psdverify.verdict import Verdict
 
@@ -27,7 +28,7 @@ def verify(
     """Prove or refute that ``subject`` is positive semidefinite (PSD). It may be:
 
     - ``Weights``, which stand for Eq. (5) with every PSD character kernel. ``length`` fixes the
-      length of flat weights.
+      length of flat weights, and of ``PeriodicWeights``.
     - One of our kernels, on all inputs of ``length`` over ``alphabet``, or on a ``domain``. If
       you leave out the length or the alphabet, the verdict is about any.
     - Your own function of two inputs, on a ``domain`` from ``psdverify.domains`` or a list of
@@ -45,7 +46,7 @@ def verify(
     if unknown := search.keys() - set(_SEARCH_OPTIONS):
         raise TypeError(f"verify has no option {min(unknown)!r}")
     length = None if length is None else read_length(length)
-    if isinstance(subject, Weights):
+    if isinstance(subject, Weights | PeriodicWeights):
         others = {"alphabet": alphabet, "tolerance": tolerance, "negative_type": negative_type}
         _refuse("weights", domain=domain, **others, **search)
         return verify_weights(subject.at_length(length))

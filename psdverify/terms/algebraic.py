@@ -12,9 +12,8 @@ from psdverify.terms.base import Length, Status, Term
 from psdverify.terms.checks import require, spend
 from psdverify.terms.data import PositiveCount
 from psdverify.terms.lifts import weights_scope
-from psdverify.terms.weights import Coefficients
-
 from psdverify.terms.roots import Algebraic, Real, Root, plus, product, rounded
+from psdverify.terms.weights import Coefficients, coupling
 
 #: The columns and entries of one row of a matrix.
 Row = Iterator[tuple[int, Real]]
@@ -50,7 +49,7 @@ class RealCoefficients(Term):
         for shift, pattern in self.shifts:
             for first, other in ((index, index + shift), (index - shift, index - shift)):
                 if self.length is None or 0 <= other < self.length:
-                    yield other, repeating(pattern, first) * repeating(self.positions, first)
+                    yield other, coupling(repeating(self.positions, first), repeating(pattern, first), first)
 
     def symbol(self) -> list[Real]:
         """For flat weights, the coefficients of 1 + Σ w̄ₛ(zˢ + z⁻ˢ) from the lowest power up."""

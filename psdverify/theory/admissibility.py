@@ -12,6 +12,7 @@ from psdverify.terms.lifts import EveryCharacterKernel, Lift
 from psdverify.terms.numerals import show_number
 from psdverify.theory.coefficients import CoefficientMatrix, coefficients_of
 from psdverify.theory.margins import corollary1_bound
+from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.prover import verify_term
 from psdverify.theory.weight_lists import is_list
 from psdverify.theory.weights import Weights
@@ -20,8 +21,12 @@ from psdverify.verdict import Verdict
 _WIDE = 64
 
 
-def verify_weights(weights: Weights) -> Verdict:
+def verify_weights(weights: Weights | PeriodicWeights) -> Verdict:
     """Whether Eq. (5) with these weights is PSD for every PSD character kernel."""
+    if isinstance(weights, PeriodicWeights) or weights.is_symbolic:
+        from psdverify.theory.real_weights import verify_real_weights
+
+        return verify_real_weights(weights)
     return verify_term(Lift(coefficients_of(weights), EveryCharacterKernel()))
 
 

@@ -17,7 +17,14 @@ from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.determinants import band_determinant, live_chains
 from psdverify.theory.families import geometric_bound
 from psdverify.theory.periodic import PeriodicWeights
-from psdverify.theory.real_roots import RealRoot, real_roots, simple_between, to_flint, to_fraction, univariate
+from psdverify.theory.real_roots import (
+    RealRoot,
+    real_roots,
+    simple_between,
+    to_flint,
+    to_fraction,
+    univariate,
+)
 from psdverify.theory.weights import Weights
 
 if TYPE_CHECKING:
@@ -31,8 +38,10 @@ _USE_BRACKET = "use .lower and .upper, which are proved"
 
 def exact_margin(margin: Margin) -> Any:
     """The number that the margin brackets, for SymPy."""
-    if margin.upper in (0, math.inf):
+    if margin.upper == 0 or margin.lower == math.inf:
         return sp.oo if margin.upper else sp.Integer(0)
+    if margin.weights is None:
+        raise ValueError(f"only the margin of a matrix C has an exact form: {_USE_BRACKET}")
     if isinstance(weights := margin.weights, PeriodicWeights):
         from psdverify.theory.real_weights import periodic_root
 

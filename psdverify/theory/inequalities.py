@@ -14,7 +14,13 @@ from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.determinants import band_determinant, live_chains
 from psdverify.theory.exact_margins import cosine_of_multiple, margin_root, touching
 from psdverify.theory.margins import margin
-from psdverify.theory.real_roots import real_roots, simple_between, to_flint, to_fraction, univariate
+from psdverify.theory.real_roots import (
+    real_roots,
+    simple_between,
+    to_flint,
+    to_fraction,
+    univariate,
+)
 from psdverify.theory.spectrahedron import classify
 from psdverify.theory.weights import Weights, shift_symbol
 

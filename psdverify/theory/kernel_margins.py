@@ -16,7 +16,7 @@ from psdverify.terms.matrices import Diagonals
 from psdverify.terms.numerals import show_number
 from psdverify.terms.weights import Coefficients
 from psdverify.theory.coefficients import CoefficientMatrix, weights_of
-from psdverify.theory.margins import Margin, margin
+from psdverify.theory.margins import Margin, in_floats, margin
 from psdverify.theory.prover import decide
 from psdverify.theory.tactics.matrices import as_band
 
@@ -102,7 +102,7 @@ def _of_spans(term: Lift, domain: Inputs) -> Margin | None:
 def _least(matrices: list[Diagonals], limit: Fraction | float = math.inf) -> Margin:
     brackets = [(limit, limit, limit), *(largest_factor(as_band(matrix)) for matrix in matrices)]
     lower, value, upper = map(min, zip(*brackets, strict=True))
-    return Margin(value, lower, upper, None)
+    return Margin(*in_floats((lower, value, upper)), None)
 
 
 def _safe(own: Margin | None) -> Margin | None:

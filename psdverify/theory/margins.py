@@ -116,14 +116,14 @@ def margin(weights: Weights | PeriodicWeights) -> Margin:
     if isinstance(weights, PeriodicWeights) or require_weights(weights).is_symbolic:
         from psdverify.theory.real_weights import real_bracket
 
-        return Margin(*_in_floats(real_bracket(weights)), weights)
-    return Margin(*_in_floats(_bracket(weights)), weights)
+        return Margin(*in_floats(real_bracket(weights)), weights)
+    return Margin(*in_floats(_bracket(weights)), weights)
 
 
 def shift_bound(positions: Iterable[Any] | None, shift: int = 1) -> ShiftBound:
     """b^(s) for these position weights, with a bracket of relative width below 1e-12."""
     weights = Weights(positions, {whole_number(shift, "shift"): 1})
-    return ShiftBound(*_in_floats(_bracket(weights)), weights, int(shift))
+    return ShiftBound(*in_floats(_bracket(weights)), weights, int(shift))
 
 
 def corollary1_bound(weights: Weights, shift: int) -> Real:
@@ -197,7 +197,7 @@ def _bracket(weights: Weights) -> Bracket:
     return largest_factor(CoefficientMatrix(weights))
 
 
-def _in_floats(bracket: Bracket) -> tuple[Real, Real, Real]:
+def in_floats(bracket: Bracket) -> tuple[Real, Real, Real]:
     """The value, and the two ends rounded outwards."""
     lower, value, upper = bracket
     if value in (0, math.inf):
