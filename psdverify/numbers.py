@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -58,11 +59,13 @@ def exact_or_symbolic(value: Any, name: str) -> Any:
     return value
 
 
-def exact_list(values: Iterable[Any], name: str) -> tuple[Any, ...]:
+def exact_list(
+    values: Iterable[Any], name: str, places: Iterable[int] | None = None
+) -> tuple[Any, ...]:
     """``exact_or_symbolic`` of each; errors give ``name`` and the place, counted from 1."""
     return tuple(
         value if _is_short_fraction(value) else exact_or_symbolic(value, f"{name} {place}")
-        for place, value in enumerate(values, 1)
+        for place, value in zip(places or count(1), values, strict=False)
     )
 
 

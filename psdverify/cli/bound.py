@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from psdverify.cli import weight_options as options
 from psdverify.cli.output import JsonFlag, emit
 from psdverify.theory.margins import shift_bound
+from psdverify.theory.weights import Weights
 
 
 def bound(
@@ -26,9 +27,11 @@ def bound(
     as_json: JsonFlag = False,
 ) -> int:
     """The largest admissible weight b^(s) of one shift, beside Corollary 1's bound."""
-    weights = options.weights_from_options(file, length, positions, column=column)
-    weights.require_uniform("the bound b^(s)")
-    stored = None if weights.length is None else weights.stored_positions
+    weights = options.weights_or_periodic(file, length, positions, column=column)
+    stored: Any = weights
+    if isinstance(weights, Weights):
+        weights.require_uniform("the bound b^(s)")
+        stored = None if weights.length is None else weights.stored_positions
     bounds = [shift_bound(stored, s) for s in shift or weights.shifts or [1]]
     records, texts = [one.to_json() for one in bounds], [str(one) for one in bounds]
     if exact:

@@ -70,7 +70,8 @@ def check(
         elif file is not None and _is_matrix(file, states_kernel or length is not None):
             subject = _read_matrix(file, witness)
         elif file is not None or states_kernel or length is not None:
-            subject = weight.weights_from_options(file, length, positions, shifts, column)
+            read = weight.weights_from_options if options.given else weight.weights_or_periodic
+            subject = read(file, length, positions, shifts, column)
             length = None if where.states_domain else subject.length
             subject = build_kernel(options, subject) if options.given else subject
         else:

@@ -12,6 +12,7 @@ import typer
 from psdverify import io, profiles
 from psdverify.io.weights import stated_weights
 from psdverify.theory.coefficients import coefficient_matrix
+from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.weights import Weights
 
 _LONG_PROFILE = 10**6
@@ -35,7 +36,8 @@ Positions = Annotated[
     typer.Option(
         "--positions",
         help="Position weights as 1,2,0.5, or with --length a profile: flat, ramp, "
-        "peak:SITE,WIDTH, taper:EDGE or periodic:W1,W2,W3.",
+        "peak:SITE,WIDTH, taper:EDGE or periodic:W1,W2,W3. The last needs no length in check "
+        "and bound.",
     ),
 ]
 Shifts = Annotated[
@@ -80,6 +82,23 @@ def weights_from_options(
             coefficient_matrix(Weights(None, stated).at_length(length)).require_within_limits()
         listed = _read_positions(positions, length)
     return stated_weights(listed, stated, length, reach)
+
+
+def weights_or_periodic(
+    file: Path | None,
+    length: int | None,
+    positions: str | None,
+    shifts: list[str] | None = None,
+    column: str | None = None,
+) -> Any:
+    """As ``weights_from_options``, but periodic positions with no length mean every length."""
+    name, _, pattern = (positions or "").partition(":")
+    if name.lower() != "periodic" or length is not None:
+        return weights_from_options(file, length, positions, shifts, column)
+    others = weights_from_options(file, None, None, shifts, column)
+    if others.length is not None:
+        raise ValueError(f"--positions {positions} needs --length beside weights of one length")
+    return PeriodicWeights(_read_list(pattern), others.shifts)
 
 
 def _read_positions(text: str, length: int | None) -> Any:

@@ -14,7 +14,7 @@ from psdverify.proof.algebraic.periodic import Periodic
 from psdverify.proof.algebraic.rounding import Rounding
 from psdverify.proof.derivation import Derivation
 from psdverify.terms.algebraic import RealCoefficients, RealWeights
-from psdverify.terms.roots import Algebraic, Real, Root, rounded
+from psdverify.terms.roots import Algebraic, Real, Root
 
 _SHOWN = 8
 
@@ -35,7 +35,9 @@ def _name(root: Root, roots: Sequence[Root]) -> str:
 
 def _pattern(pattern: Sequence[Real], roots: Sequence[Root]) -> str:
     items = [
-        _polynomial(w.polynomial, _name(w.root, roots)) if isinstance(w, Algebraic) else tex(w).source
+        _polynomial(w.polynomial, _name(w.root, roots))
+        if isinstance(w, Algebraic)
+        else tex(w).source
         for w in pattern[:_SHOWN]
     ]
     listed = r",\allowbreak ".join(items + [r"\ldots"] * (len(pattern) > _SHOWN))
@@ -56,9 +58,10 @@ def _coefficients(term: RealCoefficients) -> Prose:
     )
     for root in roots[:_SHOWN]:
         text = say(
-            r"where $@name \approx @value$ is a root of $@polynomial$,",
+            r"where $@name$ is the root of $@polynomial$ between $@low$ and $@high$,",
             name=TeX(_name(root, roots)),
-            value=float(rounded(root.element([Fraction(0), Fraction(1)]), 60)),
+            low=float(root.low) if abs(root.low) < 10**5 else root.low,
+            high=float(root.high) if abs(root.high) < 10**5 else root.high,
             polynomial=TeX(_polynomial(root.polynomial, "x")),
         )
         prose = (*prose, " ", *text)

@@ -137,6 +137,8 @@ class StreamedBand:
     main: Floats
     ratios: Floats
     stride: int
+    #: For each diagonal, its ratio in each column if that varies, and else nothing.
+    rows: tuple[Floats, ...]
     exponent = 0
 
     @classmethod
@@ -146,18 +148,27 @@ class StreamedBand:
             return None
         if not 0 < band.width <= _STREAM_UP_TO_WIDTH:
             return None
-        if any(isinstance(ratio, tuple | np.ndarray) for ratio in band.ratios.values()):
-            return None
+        given = [band.ratios.get(k * band.stride, 0) for k in range(band.width + 1)]
+        lists = [ratio if isinstance(ratio, tuple | np.ndarray) else () for ratio in given]
+        ratios = [1 if len(listed) else ratio for ratio, listed in zip(given, lists, strict=True)]
         try:
-            main = np.asarray(band.main, dtype=np.float64)
+            main, *rows = (
+                np.ascontiguousarray(listed, np.float64) for listed in (band.main, *lists)
+            )
         except OverflowError:
             return None
-        sizes = [main.min(), main.max(), *map(abs, band.ratios.values())]
+        # A listed ratio below this range is negligible, and one above it is a true failure.
+        sizes = [main.min(), main.max(), *(abs(ratio) for ratio in ratios if ratio)]
         if not all(1 / _STREAM_RANGE < size < _STREAM_RANGE for size in sizes):
             return None
-        ratios = [band.ratios.get(k * band.stride, 0) for k in range(band.width + 1)]
-        main.flags.writeable = False  # One array type, so one compilation.
-        return cls(main, np.array(ratios, dtype=np.float64), band.stride)
+        for listed in (main, *rows):
+            listed.flags.writeable = False  # One array type, so one compilation.
+        return cls(main, np.array(ratios, dtype=np.float64), band.stride, tuple(rows))
+
+    @property
+    def varies(self) -> bool:
+        """Whether some ratio varies along its diagonal."""
+        return any(map(len, self.rows))
 
     def first_failure(self, shift: float, factor: float = 1.0) -> int | None:
         """As for ``ScaledBand``."""
@@ -165,5 +176,6 @@ class StreamedBand:
 
         ratios = self.ratios * factor
         ratios[0] = 1 + shift
-        index = streaming_elimination(len(ratios) - 1)(self.main, ratios, self.stride)
+        eliminate = streaming_elimination(len(ratios) - 1, self.varies)
+        index = eliminate(self.main, ratios, self.rows, self.stride)
         return None if index < 0 else int(index)

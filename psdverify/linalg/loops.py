@@ -15,12 +15,15 @@ STEPS = 8
 
 
 @cache
-def streaming_elimination(width: int) -> Callable[[Floats, Floats, int], int]:
-    """LDLᵀ of a proportional band, giving the first bad pivot or −1. A fixed width unrolls."""
+def streaming_elimination(width: int, varies: bool = False) -> Callable[..., int]:
+    """LDLᵀ of a proportional band, giving the first bad pivot or −1. A fixed width unrolls.
+
+    If it ``varies``, each diagonal has further factors by column in ``rows``, or an empty row.
+    """
     side = width + 1
 
     @compiled()
-    def eliminate(main: Floats, ratios: Floats, stride: int) -> int:
+    def eliminate(main: Floats, ratios: Floats, rows: tuple[Floats, ...], stride: int) -> int:
         column = np.empty(side)
         updates = np.empty(side * side)
         for chain in range(stride):
@@ -29,7 +32,10 @@ def streaming_elimination(width: int) -> Callable[[Floats, Floats, int], int]:
             for index in range(chain, len(main), stride):
                 weight = main[index]
                 for row in range(side):
-                    column[row] = ratios[row] * weight + updates[row]
+                    ratio = ratios[row]
+                    if varies and index < len(rows[row]):
+                        ratio *= rows[row][index]
+                    column[row] = ratio * weight + updates[row]
                 if not column[0] > 0:
                     return index
                 inverse = 1 / column[0]

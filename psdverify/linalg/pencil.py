@@ -19,7 +19,7 @@ _COMPILE_FROM_SIZE = 20_000
 def largest_factor(band: Band) -> Bracket:
     """Brackets the largest t, to a relative width of about six times ``slack``. Needs D ≥ 0."""
     floats: ScaledBand | StreamedBand
-    if band.width == 1 and (streamed := StreamedBand.of(band)):
+    if band.width == 1 and (streamed := StreamedBand.of(band)) and not streamed.varies:
         floats, main, stride = streamed, streamed.main, band.stride
         couplings = np.zeros(-(-band.size // stride) * stride)
         np.divide(main[:-stride], main[stride:], out=couplings[: band.size - stride])

@@ -49,7 +49,12 @@ class RealCoefficients(Term):
         for shift, pattern in self.shifts:
             for first, other in ((index, index + shift), (index - shift, index - shift)):
                 if self.length is None or 0 <= other < self.length:
-                    yield other, coupling(repeating(self.positions, first), repeating(pattern, first), first)
+                    yield (
+                        other,
+                        coupling(
+                            repeating(self.positions, first), repeating(pattern, first), first
+                        ),
+                    )
 
     def symbol(self) -> list[Real]:
         """For flat weights, the coefficients of 1 + Σ w̄ₛ(zˢ + z⁻ˢ) from the lowest power up."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -15,7 +14,7 @@ from psdverify.terms.algebraic import RealCoefficients
 from psdverify.terms.checks import ProofError
 from psdverify.terms.roots import Algebraic, Real, Root
 from psdverify.theory.periodic import PeriodicWeights
-from psdverify.theory.real_roots import RealRoot, real_roots, to_flint, to_fraction
+from psdverify.theory.real_roots import RealRoot, real_roots, to_flint
 from psdverify.theory.weights import Weights
 
 MAX_DEGREE = 256
@@ -73,7 +72,9 @@ def _located(number: Any, polynomial: Any) -> Real:
     roots = real_roots([fmpq_poly(list(map(to_flint, coefficients)))])
     digits = 30
     while len(roots) > 1:
-        value = to_flint(Fraction(sp.Rational(sp.re(number.evalf(digits, strict=True, maxn=10**4)))))
+        value = to_flint(
+            Fraction(sp.Rational(sp.re(number.evalf(digits, strict=True, maxn=10**4))))
+        )
         error = abs(value) / 10 ** (digits - 5)
         roots = [root for root in roots if root.low - error <= value <= root.high + error]
         for root in roots * 64:
@@ -91,7 +92,9 @@ def stated_root(root: RealRoot) -> Root:
             root.refine()
         low, high = (root.low * 10**digits).floor(), (root.high * 10**digits).floor() + 1
         try:
-            return Root(coefficients, Fraction(int(low), 10**digits), Fraction(int(high), 10**digits))
+            return Root(
+                coefficients, Fraction(int(low), 10**digits), Fraction(int(high), 10**digits)
+            )
         except ProofError:
             digits *= 2
 
@@ -102,5 +105,3 @@ def _degree_bound(number: Any) -> int:
     degrees += [root.poly.degree() for root in number.atoms(sp.CRootOf)]
     turns = (wave.args[0] / sp.pi for wave in number.atoms(*_TRIGONOMETRIC))
     return int(math.prod(degrees) * math.prod(turn.q for turn in turns if turn.is_Rational))
-
-

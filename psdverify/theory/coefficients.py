@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ from psdverify.linalg.band import Floats, ProportionalBand, Split
 from psdverify.linalg.cholesky import ScaledBand, cholesky
 from psdverify.terms.data import Doubles
 from psdverify.terms.weights import Coefficients, coupling
-from psdverify.theory.weight_lists import ByPosition, is_list
+from psdverify.theory.weight_lists import ExactList, is_list
 from psdverify.theory.weights import Weights, require_weights
 
 MAX_DENSE_LENGTH = 20_000
@@ -32,12 +33,16 @@ class CoefficientMatrix(ProportionalBand):
         weight = _exact(self.main)[column]
         return coupling(weight, _exact(self.ratios[offset]), column) if offset else weight
 
+    @cached_property
+    def _main_split(self) -> Split:
+        return _split(self.main)
+
     def split(self, offset: int) -> Split:
-        if not isinstance(row := self.ratios.get(offset), ByPosition | np.ndarray):
+        if not is_list(row := self.ratios.get(offset)):
             return super().split(offset)
-        factors, powers = row.split if isinstance(row, ByPosition) else np.frexp(row)
-        mantissas, carries = np.frexp(self._main_split[0][: len(row)] * factors)
-        return mantissas, self._main_split[1][: len(row)] + carries + powers
+        (factors, powers), count = _split(row), self.size - offset
+        mantissas, carries = np.frexp(self._main_split[0][:count] * factors)
+        return mantissas, self._main_split[1][:count] + carries + powers
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -146,6 +151,10 @@ def weights_of(term: Coefficients) -> Weights:
         return cast(Weights, known)
     shifts = {shift: _stored(weight) for shift, weight in term.active_shifts.items()}
     return Weights(_stored(term.positions), shifts).at_length(term.length)
+
+
+def _split(stored: Any) -> Split:
+    return stored.split if isinstance(stored, ExactList) else np.frexp(stored)
 
 
 def _exact(stored: Any) -> Any:

@@ -120,14 +120,27 @@ def margin(weights: Weights | PeriodicWeights) -> Margin:
     return Margin(*in_floats(_bracket(weights)), weights)
 
 
-def shift_bound(positions: Iterable[Any] | None, shift: int = 1) -> ShiftBound:
-    """b^(s) for these position weights, with a bracket of relative width below 1e-12."""
-    weights = Weights(positions, {whole_number(shift, "shift"): 1})
-    return ShiftBound(*in_floats(_bracket(weights)), weights, int(shift))
+def shift_bound(positions: Iterable[Any] | PeriodicWeights | None, shift: int = 1) -> ShiftBound:
+    """b^(s) for these position weights, with a bracket of relative width below 1e-12.
+
+    None stands for flat weights at every length, and ``PeriodicWeights`` for their positions.
+    """
+    alone = {whole_number(shift, "shift"): 1}
+    weights: Weights | PeriodicWeights
+    if isinstance(positions, PeriodicWeights):
+        weights = PeriodicWeights(
+            Weights(positions.positions).require_numbers().stored_positions, alone
+        )
+    else:
+        weights = Weights(positions, alone).require_numbers()
+    found = margin(weights)
+    return ShiftBound(found.value, found.lower, found.upper, weights, int(shift))
 
 
-def corollary1_bound(weights: Weights, shift: int) -> Real:
+def corollary1_bound(weights: Weights | PeriodicWeights, shift: int) -> Real:
     """The least wᵢ/(wᵢ₋ₛ + wᵢ) of Eq. (4), for weights ≥ 0; pairs of zeros are left out."""
+    if isinstance(weights, PeriodicWeights):
+        return corollary1_bound(weights.at_length(len(weights.positions) + shift), shift)
     if weights.length is None:
         return Fraction(1, 2)
     stored = weights.stored_positions

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from itertools import count, zip_longest
+from itertools import count
 from typing import Any
 
 from flint import fmpq_mpoly_ctx, fmpq_poly
 
 from psdverify.terms.algebraic import RealCoefficients
-from psdverify.terms.roots import Algebraic, Real, Root, rounded
+from psdverify.terms.roots import Real, Root
 from psdverify.theory.algebraic_numbers import stated_root
 from psdverify.theory.determinants import eliminate
 from psdverify.theory.real_roots import real_roots, to_flint, to_fraction, univariate
@@ -134,7 +133,9 @@ def _back_substituted(kept: dict[int, list[fmpq_poly]], last: int) -> dict[int, 
     return vector
 
 
-def double_roots(symbol: Sequence[Real], field: Field) -> tuple[Real, list[Real], list[Real]] | None:
+def double_roots(
+    symbol: Sequence[Real], field: Field
+) -> tuple[Real, list[Real], list[Real]] | None:
     """c, g and h's shift weights with f = c·|g|²·h, where g holds f's repeated roots, if any."""
     whole = list(map(field.read, symbol))
     repeated = field.gcd(whole, [n * value for n, value in enumerate(whole)][1:])

@@ -63,7 +63,9 @@ class PeriodicWeights:
 
     def map_shifts(self, change: Callable[[Any], Any]) -> PeriodicWeights:
         """The same positions, with ``change`` applied to every shift weight."""
-        shifts = {s: [*map(change, w)] if is_list(w) else change(w) for s, w in self._shifts.items()}
+        shifts = {
+            s: [*map(change, w)] if is_list(w) else change(w) for s, w in self._shifts.items()
+        }
         return PeriodicWeights(self.positions, shifts)
 
     def __eq__(self, other: object) -> bool:

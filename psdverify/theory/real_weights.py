@@ -64,7 +64,9 @@ def _rounded(weight: object) -> Fraction:
 def _periodic_bracket(weights: PeriodicWeights) -> Bracket:
     term = real_coefficients(weights)
     if negative := [place for place, weight in enumerate(weights.positions, 1) if weight < 0]:
-        raise ValueError(f"the weight at position {negative[0]} is negative: no shift weight is PSD")
+        raise ValueError(
+            f"the weight at position {negative[0]} is negative: no shift weight is PSD"
+        )
     tied = [i for i in range(term.period) for j, entry in term.row(i) if entry and i != j]
     if not tied or not all(repeating(term.positions, index) for index in tied):
         end = Fraction(0) if tied else math.inf
@@ -88,7 +90,11 @@ def periodic_root(weights: PeriodicWeights) -> RealRoot:
 
     def over_diagonal(index: int) -> Row:
         weight = repeating(term.positions, index)
-        return ((j, entry * (1 / Fraction(weight))) for j, entry in term.row(index) if entry and j != index)
+        return (
+            (j, entry * (1 / Fraction(weight)))
+            for j, entry in term.row(index)
+            if entry and j != index
+        )
 
     # With D the diagonal of the symbol and N the rest, det(I + tD⁻¹N) = Σ tᵏ·eₖ(D⁻¹N).
     x, t = fmpq_mpoly_ctx.get(("x", "t")).gens()

@@ -15,7 +15,7 @@ from psdverify.linalg.band import Floats
 from psdverify.numbers import exact, exact_or_symbolic, is_symbolic, whole_number
 from psdverify.terms.numerals import show_number
 from psdverify.theory.weight_lists import MAX_LENGTH as MAX_LENGTH
-from psdverify.theory.weight_lists import ByPosition, Stored, is_list, read_list
+from psdverify.theory.weight_lists import ByPosition, ExactList, Stored, is_list, read_list
 from psdverify.theory.weight_lists import read_length as read_length
 
 
@@ -49,7 +49,7 @@ class Weights:
                     f"shift {shift} has {len(row)} weights, but at length {self.length} it needs "
                     f"{max(len(self._positions) - shift, 0)}: one for each position i ≤ L − {shift}"
                 )
-        for cached in ("is_symbolic", "_key", "_exact_shifts"):
+        for cached in ("is_symbolic", "_key", "_exact_shifts", "_active"):
             vars(self).pop(cached, None)
 
     def _rows(self) -> dict[int, Stored]:
@@ -86,7 +86,7 @@ class Weights:
     @cached_property
     def _exact_shifts(self) -> dict[int, Any]:
         return {
-            shift: ByPosition.of(weight) if isinstance(weight, np.ndarray) else weight
+            shift: ByPosition.exactly(weight) if isinstance(weight, np.ndarray) else weight
             for shift, weight in self._shifts.items()
         }
 
@@ -98,6 +98,10 @@ class Weights:
     @property
     def stored_shifts(self) -> dict[int, Any]:
         """``active_shifts`` without conversion: a list is an array if floats hold it exactly."""
+        return dict(self._active)
+
+    @cached_property
+    def _active(self) -> dict[int, Any]:
         length = self.length or math.inf
         return {s: w for s, w in self._shifts.items() if s < length and not _is_zero(w)}
 
@@ -129,7 +133,10 @@ class Weights:
         """The first position, counted from 1, whose weight is negative."""
         if self._positions is None:
             return None
-        negative = np.flatnonzero(np.asarray(self._positions) < 0)
+        stored = self._positions
+        negative = np.flatnonzero(
+            stored.negatives() if isinstance(stored, ExactList) else stored < 0
+        )
         return int(negative[0]) + 1 if len(negative) else None
 
     def only_shift(self) -> tuple[int, Any]:
@@ -150,7 +157,10 @@ class Weights:
     def require_numbers(self) -> Weights:
         """These weights, unless they are symbolic."""
         if self.is_symbolic:
-            raise TypeError("weights must be rational numbers here: substitute for the symbols")
+            raise TypeError(
+                "weights must be rational numbers here: substitute for the symbols, and round "
+                "irrational numbers"
+            )
         return self
 
     def at_length(self, length: int | None) -> Weights:
@@ -236,11 +246,7 @@ def _is_zero(stored: Any) -> bool:
 
 
 def _has_symbols(stored: Any) -> bool:
-    if isinstance(stored, ByPosition):
-        return stored.is_symbolic
-    if isinstance(stored, tuple):
-        return set(map(type, stored)) != {Fraction}
-    return is_symbolic(stored)
+    return stored.is_symbolic if isinstance(stored, ExactList) else is_symbolic(stored)
 
 
 def _read_shifts(shifts: Any) -> dict[int, Any]:
@@ -256,8 +262,8 @@ def _read_shifts(shifts: Any) -> dict[int, Any]:
             raise ValueError(f"shift {shift} is given twice")
         name = f"the weight of shift {shift}"
         if is_list(weight):
-            row = read_list(weight, f"the list of shift {shift}", f"{name} at position")
-            read[shift] = ByPosition(row) if type(row) is tuple else row
+            each = f"{name} at position"
+            read[shift] = read_list(weight, f"the list of shift {shift}", each, ByPosition)
         else:
             read[shift] = exact_or_symbolic(weight, name)
     return dict(sorted(read.items()))

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from fractions import Fraction
 from functools import partial
 
@@ -26,13 +27,16 @@ def test_the_counterexample(q):
         example.witness(edge - Fraction(1, 10**30))
 
 
-def test_reproduce_confirms_the_claims_and_all_twelve_errata(run):
+def test_reproduce_confirms_the_claims_and_all_ten_errata(run):
     code, out, _ = run("reproduce", "--json")
     outcomes = [claim["result"] for claim in json.loads(out)["claims"]]
-    assert (code, set(outcomes), outcomes.count("erratum")) == (0, {"confirmed", "erratum"}, 12)
+    others = Counter(outcome for outcome in outcomes if outcome != "confirmed")
+    assert (code, others) == (0, {"erratum": 10, "extension": 1, "convention": 1})
 
 
 def test_reproduce_fails_when_a_computation_is_wrong(run, monkeypatch):
     monkeypatch.setattr(results, "beta", results.gamma)
     code, out, _ = run("reproduce")
     assert (code, out.count("MISMATCH"), "1 mismatches" in out) == (1, 1, True)
+    assert max(map(len, out.splitlines())) <= 80
+    assert out.index("Section 2") < out.index("Section 6") < out.index("MISMATCH")

@@ -156,6 +156,7 @@ def test_latex():
     assert sp.latex(pv.margin(Weights(None, profiles.raetsch(2)))) == r"\frac{96}{41}"
     assert sp.latex(geometric_bound(1, 1)).startswith(r"b^{(1)} = \frac{1}{2 \cos")
     assert r"\bar{w}_{1} \leq \frac{1}{2}" in sp.latex(pv.region(None, 1))
+    assert r"\frac{1}{4} & 2" in sp.latex(pv.coefficient_matrix(Weights([1, 2], {1: "1/4"})))
 
 
 def test_the_command_gives_the_exact_bound(run):

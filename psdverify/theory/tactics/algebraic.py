@@ -87,7 +87,9 @@ def _on_boundary(term: RealCoefficients) -> Finding:
             return too_large
         if (found := double_roots(term.symbol(), field)) is None:
             return too_large
-        finding = attempt(DoubleRoots(found[0], tuple(found[1]), tuple(found[2])), term, _ROWS, "psd")
+        finding = attempt(
+            DoubleRoots(found[0], tuple(found[1]), tuple(found[2])), term, _ROWS, "psd"
+        )
         reason = "1 + 2Σ w̄ₛ cos sθ touches 0, and is never negative"
     else:
         stride = math.gcd(*shifts)
@@ -106,7 +108,7 @@ def _periodic(term: RealCoefficients) -> Finding:
             sums = minor_sums(term.period, term.row)
     except ProofError:
         return Finding("the period and the shifts are past the work limit: give a length")
-    symbol = f"the {term.period} × {term.period} symbol of the periodic weights"
+    symbol = f"the Fourier transform of C by blocks of {term.period} positions"
     scales: list[tuple[int, Real]] = []
     known: list[Finding] = []
     for order, (mean, *cosines) in sums.items():
