@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -32,8 +33,8 @@ def shogun_kernel(
     total = sum(weight for weight, a, b in zip(positions, x, y, strict=True) if a == b)
     for i, greatest in enumerate(reach):
         for s in range(1, min(greatest, len(x) - 1 - i) + 1):
-            matches = positions[i] * (x[i + s] == y[i]) + positions[i + s] * (x[i] == y[i + s])
-            total += sp.Rational(1, 2 * s) * matches if matches else 0
+            sides = (positions[i], x[i + s] == y[i]), (positions[i + s], x[i] == y[i + s])
+            total += sum(weight * Fraction(1, 2 * s) for weight, matches in sides if matches)
     return total
 
 

@@ -43,6 +43,11 @@ class RealCoefficients(Term):
         """After how many positions all the patterns repeat."""
         return math.lcm(len(self.positions), *(len(pattern) for _, pattern in self.shifts))
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether this is every length, with wᵢ = 1 and one weight for each shift."""
+        return self.length is None and self.period == 1 and self.positions == (1,)
+
     def row(self, index: int) -> Row:
         """The columns and entries of a row. For every length, C is endless in both directions."""
         yield index, repeating(self.positions, index)
@@ -58,8 +63,7 @@ class RealCoefficients(Term):
 
     def symbol(self) -> list[Real]:
         """For flat weights, the coefficients of 1 + Σ w̄ₛ(zˢ + z⁻ˢ) from the lowest power up."""
-        is_flat = self.length is None and self.period == 1 and self.positions == (1,)
-        require(is_flat, "this holds only for flat weights at every length")
+        require(self.is_flat, "this holds only for flat weights at every length")
         entries = {shift: weight for shift, weight in self.row(0) if weight}
         spend(degree := max(entries))
         return [entries.get(shift, Fraction(0)) for shift in range(-degree, degree + 1)]
@@ -71,7 +75,7 @@ class RealCoefficients(Term):
 
     def rational(self, bits: int, factor: Fraction = Fraction(1)) -> Coefficients:
         """With every weight ``rounded``, and then the shift weights multiplied by ``factor``."""
-        require(self.length or self.period == 1, "these weights are periodic")
+        require(self.length or self.is_flat, "these weights are periodic")
         near, size = self.mapped(lambda weight: rounded(weight, bits)), self.length or 0
 
         def listed(pattern: Sequence[Any], places: int) -> tuple[Fraction, ...]:
@@ -83,10 +87,8 @@ class RealCoefficients(Term):
             if self.length is None or shift < size:
                 scaled: list[Any] = [factor * weight for weight in pattern]
                 shifts.append((shift, listed(scaled, size - shift) if scaled[1:] else scaled[0]))
-        if near.positions == (1,):
-            return Coefficients(self.length, None, tuple(shifts))
-        require(self.length, "flat weights for every length must be 1")
-        return Coefficients(self.length, listed(near.positions, size), tuple(shifts))
+        positions = listed(near.positions, size) if size and near.positions != (1,) else None
+        return Coefficients(self.length, positions, tuple(shifts))
 
     def describe(self) -> str:
         return "C at every length" if self.length is None else f"C on {self.length} positions"

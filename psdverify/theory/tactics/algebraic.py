@@ -46,7 +46,7 @@ def _weights(term: RealWeights, domain: Rows) -> Finding:
 
 @tactic.register
 def _coefficients(term: RealCoefficients, domain: Rows) -> Finding:
-    if term.length is None and (term.period > 1 or term.positions != (1,)):
+    if term.length is None and not term.is_flat:
         return _in_one_field(term) if term.roots[1:] else _periodic(term)
     if (finding := _by_rounding(term, _FIRST_BITS)).derivation or not term.roots:
         return finding

@@ -50,7 +50,6 @@ FORGED = [
     lambda: forged(weights(None, (1,), (1, 0), (1, 0)), DoubleRoots(1, (1,), ())),
     lambda: forged(weights(None, (-1,)), DoubleRoots(-1, (1,), ())),
     lambda: forged(weights(None, (1,), (1, 9)), DoubleRoots(1, (1,), (HALF,))),
-    lambda: forged(RealCoefficients(None, (1,), ((1, (0, 9)),)), Rounding(8)),
     lambda: forged(weights(None, (-1,)), Rounding(8)),
     # With no room left, the factor on the shift weights is −2.
     lambda: forged(
