@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 from uuid import uuid4
 
@@ -16,6 +17,8 @@ import numpy as np
 from psdverify.files import PathLike, atomic_path, claimed, remove_abandoned, writable
 from psdverify.io.gram_files import Layout, gram_format
 from psdverify.kernels.base import Kernel
+from psdverify.kernels.errors import NotPSDError
+from psdverify.kernels.guard import Standing
 from psdverify.scale.fingerprint import fingerprint
 from psdverify.scale.job import Job
 from psdverify.scale.partial import PartialMatrix
@@ -65,6 +68,8 @@ def stream_gram(
             with _partial_matrix(target, job) as partial:
                 resumed = len(partial.done)
                 _fill(partial, job, client, progress or (lambda done, total: None))
+                if job.symmetric and job.standing is Standing.OPEN:
+                    _audit(partial, job)
                 with atomic_path(target) as scratch:
                     if layout.format == "npy":
                         partial.become(scratch)
@@ -80,13 +85,25 @@ def _partial_matrix(target: Path, job: Job) -> Iterator[PartialMatrix]:
     identity = fingerprint(job)
     path = target.with_name(f"{target.name}.{identity or uuid4().hex}.partial")
     with claimed(path):
-        partial = PartialMatrix(path, job.shape, len(job.blocks()))
+        partial, may_resume = None, identity is not None
         try:
-            yield partial
+            with closing(partial := PartialMatrix(path, job.shape, len(job.blocks()))):
+                yield partial
+        except NotPSDError:
+            may_resume = False
+            raise
         finally:
-            partial.close()
-            if identity is None or not partial.done:  # Nothing could resume from it.
+            if not (may_resume and (partial.done if partial else path.stat().st_size)):
                 path.unlink(missing_ok=True)
+
+
+def _audit(partial: PartialMatrix, job: Job) -> None:
+    """Check the whole matrix of a kernel that has no proof, factoring it in a second file."""
+    partial.require_room("make room to check that it is PSD, and run again to resume")
+    with TemporaryFile(dir=partial.path.parent) as file:
+        scratch = np.memmap(file, np.float64, "w+", shape=job.shape)
+        audit = job.kernel._audit(job.inputs, job.kernel._blocks(job.inputs))
+        audit.square(partial.mapped(), scratch)
 
 
 def _fill(partial: PartialMatrix, job: Job, client: Any, progress: Progress) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from psdverify.kernels.base import Constant, Kernel, Normalized, Power, Product, Scaled, Sum
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.errors import KernelError, Record
+from psdverify.kernels.guard import Standing
 from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.strings.letters import encode
 from psdverify.kernels.strings.spectrum import Spectrum
@@ -47,7 +48,9 @@ class Job:
         columns = rows if self.symmetric else as_inputs(Y, "Y")
         self.shape = len(rows), len(columns)
         self.inputs = Inputs(rows) if self.symmetric else Inputs(rows + columns, len(rows))
-        cost = check_inputs(self.kernel, self.inputs) if 0 not in self.shape else 1.0
+        self.standing, cost = Standing.UNKNOWN, 1.0
+        if 0 not in self.shape:
+            self.standing, cost = check_inputs(self.kernel, self.inputs)
         if block_size is None:
             side = int(math.sqrt(_BLOCK_NANOSECONDS / max(cost, 1.0)))
             block_size = min(max(side, _SMALLEST_BLOCK), _LARGEST_BLOCK)
@@ -88,18 +91,18 @@ def compute_block(kernel: Kernel, down: Piece, across: Piece) -> Floats:
         raise
 
 
-def check_inputs(kernel: Kernel, inputs: Inputs) -> float:
-    """Raise what the kernel would on the whole input, and give the cost of a value in a block."""
+def check_inputs(kernel: Kernel, inputs: Inputs) -> tuple[Standing, float]:
+    """Raise what the kernel would on the whole input. Give its standing, and a value's cost."""
     inputs = Inputs(inputs, inputs.first_column)  # Its encodings must not stay in memory.
-    kernel._admit(inputs)
+    standing = kernel._admit(inputs)
     step = -(-len(inputs) // _LARGEST_BLOCK)
     if step == 1:
-        return kernel._blocks(inputs).cost
+        return standing, kernel._blocks(inputs).cost
     if _takes_any_strings(kernel):
         encode(inputs)
     else:  # No block by itself would notice that lengths differ, or see the whole alphabet.
         kernel._blocks(inputs)
-    return kernel._blocks(Inputs(inputs[::step])).cost
+    return standing, kernel._blocks(Inputs(inputs[::step])).cost
 
 
 def _takes_any_strings(kernel: Kernel) -> bool:

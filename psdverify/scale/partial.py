@@ -29,20 +29,22 @@ class PartialMatrix:
         write_npy_header(header, shape)
         self.path, self.shape, self._header = path, shape, header.getvalue()
         self._end = len(self._header) + 8 * shape[0] * shape[1]
-        size = self._end + blocks
         path.touch()
-        if not path.stat().st_size and size > (free := shutil.disk_usage(path.parent).free):
-            path.unlink()
-            raise OSError(
-                f"a Gram matrix of {shape[0]:,} by {shape[1]:,} needs {size / 1e9:,.1f} GB, and "
-                f"{free / 1e9:,.1f} GB is free in {path.parent}: write it elsewhere, or use "
-                "psdverify.scale.gram_operator or psdverify.sklearn.Nystroem"
-            )
+        if not path.stat().st_size:
+            self.require_room("write it elsewhere, or use scale.gram_operator or sklearn.Nystroem")
         self._values, self._marks = path.open("rb+", buffering=0), path.open("rb+", buffering=0)
-        self._values.truncate(size)  # A file that was cut short has lost its marks first.
+        self._values.truncate(self._end + blocks)  # A file cut short has lost its marks first.
         self._marks.seek(self._end)
         self.done = {number for number, mark in enumerate(self._marks.readall()) if mark}
         self._written: list[int] = []
+
+    def require_room(self, cure: str) -> None:
+        """Refuse to go on unless the disk has room for a matrix of this size."""
+        if self._end > (free := shutil.disk_usage(self.path.parent).free):
+            raise OSError(
+                f"a matrix of {self.shape[0]:,} by {self.shape[1]:,} needs {self._end / 1e9:,.1f} "
+                f"GB, and {free / 1e9:,.1f} GB is free in {self.path.parent}: {cure}"
+            )
 
     def write(self, number: int, row: int, column: int, values: Floats, mirrored: bool) -> None:
         """Put a block at this row and column, and if ``mirrored`` across the diagonal too."""
@@ -70,6 +72,10 @@ class PartialMatrix:
         for start in range(0, rows, step):
             height = min(step, rows - start)
             yield np.fromfile(self._values, "<f8", height * columns).reshape(height, columns)
+
+    def mapped(self) -> Floats:
+        """The finished matrix as an array whose values stay on the disk."""
+        return np.memmap(self.path, "<f8", "r", len(self._header), self.shape)
 
     def become(self, target: Path) -> None:
         """Turn the finished and committed matrix into the .npy file ``target``."""

@@ -3,12 +3,13 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from psdverify import io, kernels, scale
+from psdverify import NotPSDError, io, kernels, scale
 
 
 def interrupt(kernel, X, Y=None, *, path, after=4, block_size=16):
@@ -123,6 +124,17 @@ scale.stream_gram(kernel, X, path="K.npy", block_size=16, progress=die)
     assert [path.name for path in tmp_path.iterdir()] == [name]
     scale.stream_gram(kernel, strings, path=tmp_path / "K.npy", block_size=16)
     assert np.array_equal(np.load(tmp_path / "K.npy"), kernel(strings))
+
+
+def test_a_defect_that_no_block_or_sample_shows_stops_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("psdverify.kernels.computation._MOST_AUDITED", 2)
+    kernel = kernels.Lift(list, itemgetter(0), key=itemgetter(1), shifts={1: "0.8"})
+    X, path = [[(position, "a")] for position in (1, 2, 3)], tmp_path / "K.npy"
+    with pytest.raises(NotPSDError, match=r"X\[0\].*X\[1\].*X\[2\]"):
+        scale.stream_gram(kernel, X, path=path, block_size=1)
+    assert not list(tmp_path.iterdir())
+    scale.stream_gram(kernel, X[:2], path=path, block_size=1)
+    assert np.load(path).tolist() == [[1, 0.8], [0.8, 1]]
 
 
 def test_memory_stays_far_below_the_matrix(tmp_path, strings):
