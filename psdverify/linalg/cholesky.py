@@ -1,20 +1,24 @@
-"""Floating-point Cholesky factorisation of a band, as a proof.
+"""Floating-point Cholesky factorisation as a proof.
 
 With D the diagonal of A and c = ``slack(width)``: if the factorisation of A − cD runs to its end
-then A is PSD, and if that of A + cD breaks down then A is not. docs/mathematics.md derives c.
+then A is PSD, and if that of A + cD breaks down then A is not. docs/math/matrices.md derives c.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.linalg.band import Band, Floats, Integers, ProportionalBand, Split
+from psdverify.proof.matrices.factor import Factor
 
 UNIT_ROUNDOFF = 2.0**-53
+FACTOR_BITS = 60
 # An off-diagonal entry cut to this exponent still exceeds both diagonal entries.
 _LARGEST_EXPONENT = 4
 # Scaling a zero diagonal entry as if it were this small makes any other entry of its row huge.
@@ -25,9 +29,54 @@ _STREAM_UP_TO_WIDTH = 32
 _STREAM_RANGE = 2.0**200
 
 
-def slack(width: int) -> float:
+Proposal = dict[int, Fraction]
+
+
+class Floating(Protocol):
+    """A symmetric matrix in floats, as the ladder in ``banded`` uses it."""
+
+    @property
+    def slack(self) -> float:
+        """The shift that outweighs all rounding."""
+
+    def first_failure(self, shift: float) -> int | None:
+        """The index at which the factorisation of A + shift·D breaks down."""
+
+    def negative_vector(self) -> Proposal | None:
+        """Proposes v with vᵀAv < 0."""
+
+    def factor(self, shift: float) -> Factor | None:
+        """The factor of A + shift·D, if the factorisation runs to its end."""
+
+
+def slack(width: int, size: float = math.inf) -> float:
     """Twice a bound on the backward error, relative to the diagonal, at this half-bandwidth."""
-    return 2 * (2 * width + 1) * (width + 10) * UNIT_ROUNDOFF
+    return 2 * min(2 * width + 1, size) * (width + 10) * UNIT_ROUNDOFF
+
+
+def failing_pivot(pivots: Floats, info: int) -> int | None:
+    """The first pivot that is not positive, from LAPACK's answer, which lets NaN pass."""
+    unsound = np.flatnonzero(~np.isfinite(pivots[: info or None]))
+    return int(unsound[0]) if len(unsound) else info - 1 if info else None
+
+
+def in_fixed_point(factor: Floats) -> Integers:
+    """The entries of a factor, times 2^FACTOR_BITS."""
+    return np.rint(np.ldexp(factor, FACTOR_BITS)).astype(np.int64)
+
+
+def factor_rule(exponents: list[int], stride: int, diagonals: list[list[int]]) -> Factor:
+    """The evidence for a factor in integers, whose diagonals may be padded at their ends."""
+    trimmed = (tuple(row[: len(exponents) - k * stride]) for k, row in enumerate(diagonals))
+    return Factor(tuple(exponents), stride, tuple(trimmed))
+
+
+def unscaled(indices: Integers, values: Floats, halves: NDArray[np.int32]) -> Proposal | None:
+    """A direction of a scaled matrix, as a vector of the given one."""
+    if not np.isfinite(values).all():
+        return None
+    triples = zip(indices.tolist(), values.tolist(), halves[indices].tolist(), strict=True)
+    return {i: Fraction(value) / Fraction(2) ** half for i, value, half in triples if value}
 
 
 def cholesky(storage: Floats, shift: float, factor: float = 1.0) -> tuple[Floats, int | None]:
@@ -40,9 +89,7 @@ def cholesky(storage: Floats, shift: float, factor: float = 1.0) -> tuple[Floats
     work = np.multiply(storage, factor, order="F")
     work[0] = storage[0] * (1 + shift)
     lower, info = dpbtrf(work, lower=1, overwrite_ab=1)
-    # LAPACK lets NaN pass as a pivot.
-    unsound = np.flatnonzero(~np.isfinite(lower[0, : info or None]))
-    return lower, int(unsound[0]) if len(unsound) else info - 1 if info else None
+    return lower, failing_pivot(lower[0], info)
 
 
 def _negative_direction(window: Floats, lower: Floats) -> Floats:
@@ -73,7 +120,8 @@ class ScaledBand:
     order: Integers
     halves: NDArray[np.int32]
     is_zero: NDArray[np.bool_]
-    exponent: int
+    exponent: int = 0
+    stride: int = 1
 
     @classmethod
     def of(cls, band: Band, normalise: bool = False) -> ScaledBand:
@@ -100,16 +148,32 @@ class ScaledBand:
                 np.ldexp(values, np.minimum(powers - exponent, _LARGEST_EXPONENT), out=row)
         order = band.chain_order()
         storage = storage[:, order] if band.stride > 1 else storage
-        return cls(storage, order, halves, is_zero, exponent)
+        return cls(storage, order, halves, is_zero, exponent, band.stride)
+
+    @property
+    def slack(self) -> float:
+        """The shift that outweighs all rounding."""
+        return slack(len(self.storage) - 1, len(self.order))
+
+    def factor(self, shift: float) -> Factor | None:
+        """The factor of A + shift·D, if the factorisation runs to its end."""
+        lower, failure = cholesky(self.storage, shift)
+        if failure is not None:
+            return None
+        natural: Integers = np.empty(lower.shape, np.int64)
+        natural[:, self.order] = in_fixed_point(lower)
+        natural[0, self.is_zero] = 0
+        exponents = np.where(self.is_zero, 0, FACTOR_BITS - self.halves).tolist()
+        return factor_rule(exponents, self.stride, natural.tolist())
 
     def first_failure(self, shift: float, factor: float = 1.0) -> int | None:
         """The index of A at which ``cholesky`` breaks down."""
         place = cholesky(self.storage, shift, factor)[1]
         return None if place is None else int(self.order[place])
 
-    def negative_vector(self) -> dict[int, Fraction] | None:
+    def negative_vector(self) -> Proposal | None:
         """Proposes v with vᵀAv < 0, on the shortest window that ends at the first breakdown."""
-        shift = slack(len(self.storage) - 1)
+        shift = self.slack
         if (last := cholesky(self.storage, shift)[1]) is None:
             return None
         backwards = np.zeros((min(len(self.storage), last + 1), last + 1))
@@ -121,22 +185,17 @@ class ScaledBand:
             storage, order, end = self.storage, self.order, last
             lower = cholesky(storage, shift)[0]
         values = _negative_direction(storage[: end + 1, : end + 1], lower[:, :end])
-        if not np.isfinite(values).all():
-            return None
-        return {
-            index: Fraction(value) / Fraction(2) ** int(self.halves[index])
-            for index, value in zip(order[: end + 1].tolist(), values.tolist(), strict=True)
-            if value and not self.is_zero[index]
-        }
+        indices = order[: end + 1]
+        return unscaled(indices, np.where(self.is_zero[indices], 0, values), self.halves)
 
 
 @dataclass(frozen=True)
 class StreamedBand:
     """A long proportional band, factored by a compiled loop that stores no matrix."""
 
+    band: Band
     main: Floats
     ratios: Floats
-    stride: int
     #: For each diagonal, its ratio in each column if that varies, and else nothing.
     rows: tuple[Floats, ...]
     exponent = 0
@@ -163,12 +222,25 @@ class StreamedBand:
             return None
         for listed in (main, *rows):
             listed.flags.writeable = False  # One array type, so one compilation.
-        return cls(main, np.array(ratios, dtype=np.float64), band.stride, tuple(rows))
+        return cls(band, main, np.array(ratios, dtype=np.float64), tuple(rows))
 
     @property
     def varies(self) -> bool:
         """Whether some ratio varies along its diagonal."""
         return any(map(len, self.rows))
+
+    @property
+    def slack(self) -> float:
+        """The shift that outweighs all rounding."""
+        return slack(self.band.width)
+
+    def negative_vector(self) -> Proposal | None:
+        """As for ``ScaledBand``."""
+        return ScaledBand.of(self.band).negative_vector()
+
+    def factor(self, shift: float) -> Factor | None:
+        """As for ``ScaledBand``, which rounds differently and so may just fail."""
+        return ScaledBand.of(self.band).factor(shift)
 
     def first_failure(self, shift: float, factor: float = 1.0) -> int | None:
         """As for ``ScaledBand``."""
@@ -177,5 +249,5 @@ class StreamedBand:
         ratios = self.ratios * factor
         ratios[0] = 1 + shift
         eliminate = streaming_elimination(len(ratios) - 1, self.varies)
-        index = eliminate(self.main, ratios, self.rows, self.stride)
+        index = eliminate(self.main, ratios, self.rows, self.band.stride)
         return None if index < 0 else int(index)

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from psdverify.linalg.band import Band
+from psdverify.proof.matrices.elimination import column_work
+from psdverify.terms.checks import BASE_WORK
 
-#: In units of about a microsecond. Pivots can grow by thousands of digits along a chain.
-MAX_EXACT_WORK = 20_000_000
+#: No more than the checker allows. Pivots can grow by thousands of digits along a chain.
+MAX_EXACT_WORK = BASE_WORK
 
 
 class TooMuchWork(Exception):
@@ -17,8 +19,6 @@ class TooMuchWork(Exception):
 
 def first_exact_failure(band: Band) -> int | None:
     """An index through which the leading block is not PSD, or None if the band is PSD."""
-    if band.size * (band.width + 1) * 5 > MAX_EXACT_WORK:
-        raise TooMuchWork
     for index, (pivot, *below) in _columns(band):
         if pivot < 0:
             return index
@@ -29,7 +29,9 @@ def first_exact_failure(band: Band) -> int | None:
 
 def _columns(band: Band) -> Iterator[tuple[int, list[Fraction]]]:
     """Each column of the Schur complement, from its pivot down, just before it is eliminated."""
-    work = 0.0
+    work = band.size * (band.width + 3.0)
+    if work > MAX_EXACT_WORK:
+        raise TooMuchWork
     for chain in range(band.stride):
         indices = range(chain, band.size, band.stride)
         pending: list[list[Fraction]] = []
@@ -44,7 +46,7 @@ def _columns(band: Band) -> Iterator[tuple[int, list[Fraction]]]:
             bits = max(
                 value.numerator.bit_length() + value.denominator.bit_length() for value in column
             )
-            work += 5 * reach + len(used) * (len(used) + 3) / 2 * (5 + bits / 100 + bits**2 / 1e6)
+            work += column_work(len(used), bits)
             if work > MAX_EXACT_WORK:
                 raise TooMuchWork
             for first, left in enumerate(used):

@@ -9,6 +9,8 @@ from math import isqrt
 from operator import mul
 
 from psdverify.linalg.band import Band
+from psdverify.linalg.cholesky import factor_rule
+from psdverify.proof.matrices.factor import Factor
 
 
 def estimated_work(band: Band, bits: int) -> float:
@@ -28,6 +30,11 @@ class FixedPointBand:
     band: Band
     bits: int
     exponents: Sequence[int]
+
+    @classmethod
+    def of(cls, band: Band, bits: int) -> FixedPointBand:
+        """The band to this precision."""
+        return cls(band, bits, (bits - (band.split(0)[1] >> 1)).tolist())
 
     @property
     def slack(self) -> int:
@@ -59,6 +66,14 @@ class FixedPointBand:
             else:
                 return [*rows, [*row, -1]]
         return rows
+
+    def as_rule(self, order: Sequence[int], rows: list[list[int]]) -> Factor:
+        """A whole factor, with its indices back in their own order."""
+        diagonals = [[0] * len(order) for _ in range(self.band.width + 1)]
+        for place, row in enumerate(rows):
+            for offset, value in enumerate(reversed(row)):
+                diagonals[offset][order[place - offset]] = value
+        return factor_rule(list(self.exponents), self.band.stride, diagonals)
 
     def negative_vector(self, order: list[int]) -> dict[int, Fraction] | None:
         """Proposes v with vᵀAv < 0, on the shortest window that ends at the first breakdown."""

@@ -24,7 +24,8 @@ def nearest_psd(matrix: Any) -> Floats:
     from scipy.linalg import eigh
     from scipy.linalg.blas import dsyrk
 
-    values, _ = read_square(matrix)
+    square = read_square(matrix)
+    values = square.values if square.unit == 1 else square.values.astype(object) * square.unit
     if not is_dense(values):
         if values.shape[0] > MAX_SPARSE_SIZE:
             raise ValueError(

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any
 
 from psdverify.terms.base import Status, Term
 from psdverify.terms.checks import arithmetic_work, require, spend
-from psdverify.terms.data import Count, Positive, PositiveCount
+from psdverify.terms.data import Count, NonNegative, Positive, PositiveCount
 from psdverify.terms.numerals import bit_size, show_number
 
 Rational = Fraction | int
@@ -46,11 +47,16 @@ class Band(Term):
         return f"a {self.size} × {self.size} matrix"
 
 
-def exact_sum(numbers: Any) -> Fraction:
+def exact_sum(numbers: Iterable[Rational]) -> Fraction:
     """The sum of rational numbers, with the work accounted for as it grows."""
-    total = Fraction(0)
+    by_denominator: defaultdict[int, int] = defaultdict(int)  # Integers add far more quickly.
     for number in numbers:
-        total += number
+        top, bottom = number.as_integer_ratio()
+        spend(1 + (top.bit_length() + bottom.bit_length()) ** 1.6 / 10**5)
+        by_denominator[bottom] += top
+    total = Fraction(0)
+    for bottom, top in by_denominator.items():
+        total += Fraction(top, bottom)
         spend(3 * arithmetic_work(bit_size(total)))
     return total
 
@@ -117,17 +123,25 @@ class Given(Term):
         require(all(max(place) < self.size for place in entries), "an entry is outside the matrix")
         return entries
 
-    def states(self, rows: Any) -> bool:
-        """Whether the entries on these rows are all stated."""
-        return self.block is None or set(self.block).issuperset(rows)
+    def require_stated(self, rows: Iterable[int]) -> None:
+        """Reject evidence that uses entries which the claim leaves out."""
+        is_stated = self.block is None or set(self.block).issuperset(rows)
+        require(is_stated, "the rows are outside the stated block")
+
+    def form(self, c: Mapping[int, Rational]) -> Fraction:
+        """cᵀAc for a sparse vector."""
+        self.require_stated(c)
+        entries = self.by_place.items()
+        return exact_sum(c[i] * c[j] * value for (i, j), value in entries if i in c and j in c)
 
     def is_asymmetric_at(self, i: int, j: int) -> bool:
         """Whether aᵢⱼ and aⱼᵢ differ by more than the tolerance."""
+        self.require_stated((i, j))
         entries = self.by_place
         here, there = entries.get((i, j), 0), entries.get((j, i), 0)
         if here == there:
             return False
-        scale = entries.get((i, i), 0) * entries.get((j, j), 0)
+        scale = Fraction(entries.get((i, i), 0) * entries.get((j, j), 0))
         return (here - there) ** 2 > self.tolerance**2 * abs(scale)
 
     @cached_property
@@ -149,10 +163,7 @@ class Given(Term):
         return f"the given {self.size} × {self.size} matrix"
 
     def covers(self, domain: Any, status: Status) -> str:
-        held = (
-            "" if self.block is None else f" (the file holds its block on {len(self.block)} rows)"
-        )
-        return coverage(self.size, self.tolerance) + held
+        return coverage(self.size, self.tolerance) + _held(self.block)
 
 
 class Block(Band):
@@ -177,6 +188,93 @@ class Block(Band):
 
     def describe(self) -> str:
         return f"its block on {self.size} rows"
+
+
+class Spanned(Term):
+    """``unit`` times the one symmetric matrix that has these ``rows`` at the places ``basis``, and
+    no greater rank. With ``is_anchored``, it is the ``Anchored`` form of a user's distances.
+    """
+
+    basis: tuple[Count, ...]
+    rows: Annotated[tuple[tuple[Fraction, ...], ...], lambda rows: len(set(map(len, rows))) == 1]
+    unit: Positive
+    is_anchored: bool
+
+    def describe(self) -> str:
+        size = len(self.rows[0])
+        kind = "anchored" if self.is_anchored else "given"
+        return f"the {kind} {size} × {size} matrix, of rank {len(self.rows)}"
+
+    def covers(self, domain: Any, status: Status) -> str:
+        stated = (distance_coverage if self.is_anchored else coverage)(
+            len(self.rows[0]), Fraction(0)
+        )
+        held = " of its anchored form" if self.is_anchored else ""
+        return f"{stated} (the file holds {len(self.rows)} rows{held}, which span the rest)"
+
+
+class Distances(Term):
+    """A user's matrix D, which counts as PSD if it is of negative type to the tolerance ε.
+
+    That is, |dᵢⱼ − dⱼᵢ| ≤ ε throughout, and cᵀDc ≤ ε·cᵀc for all c that sum to zero.
+    """
+
+    matrix: Annotated[Given, lambda matrix: matrix.tolerance == 0]
+    tolerance: NonNegative
+
+    def is_asymmetric_at(self, i: int, j: int) -> bool:
+        """Whether dᵢⱼ and dⱼᵢ differ by more than the tolerance."""
+        self.matrix.require_stated((i, j))
+        entries = self.matrix.by_place
+        return abs(Fraction(entries.get((i, j), 0) - entries.get((j, i), 0))) > self.tolerance
+
+    def describe(self) -> str:
+        return f"the negative of {self.matrix.describe()}, on coefficients that sum to zero,"
+
+    def covers(self, domain: Any, status: Status) -> str:
+        return distance_coverage(self.matrix.size, self.tolerance) + _held(self.matrix.block)
+
+
+class Anchored(Band):
+    """Kᵢⱼ = ``constant`` + bᵢ₀ + bⱼ₀ − b₀₀ − bᵢⱼ, where b = (D + Dᵀ)/2 − εI."""
+
+    distances: Distances
+    constant: Fraction
+
+    @property
+    def size(self) -> int:
+        return self.distances.matrix.size
+
+    @property
+    def offsets(self) -> Sequence[int]:
+        return range(1, self.size)
+
+    def entry(self, column: int, offset: int) -> Rational:
+        b, row = self._lowered, column + offset
+        return plain(self.constant) + b(row, 0) + b(column, 0) - b(0, 0) - b(row, column)
+
+    def _lowered(self, i: int, j: int) -> Rational:
+        entries = self.distances.matrix.by_place
+        here, there = entries.get((i, j), 0), entries.get((j, i), 0)
+        if i == j:
+            return here - plain(self.distances.tolerance)
+        return here if here == there else Fraction(here + there, 2)
+
+    def describe(self) -> str:
+        return "the anchored matrix"
+
+
+def distance_coverage(size: int, tolerance: Fraction) -> str:
+    """What a verdict on a user's distances is a statement about."""
+    within = f"to within {show_number(tolerance)}" if tolerance else "exactly"
+    return (
+        f"whether this {size} × {size} matrix only is of negative type, {within}; one sample "
+        "cannot prove that of a distance"
+    )
+
+
+def _held(block: tuple[int, ...] | None) -> str:
+    return "" if block is None else f" (the file holds its block on {len(block)} rows)"
 
 
 def coverage(size: int, tolerance: Fraction) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from psdverify.proof.derivation import Derivation
+from psdverify.proof.matrices.balanced_vector import BalancedVector
 from psdverify.proof.matrices.given_vector import GivenVector
 from psdverify.proof.matrices.vector import Vector
 from psdverify.terms.matrices import Rational, sparse_vector
@@ -24,4 +25,11 @@ def negative_vector(step: Derivation) -> tuple[dict[int, Rational], Fraction] | 
 def _given_vector(rule: GivenVector, step: Derivation) -> Witness:
     matrix, _ = step.subject
     vector = sparse_vector(rule.indices, rule.values, matrix.size)
-    return Witness(list(vector), list(vector.values()), rule.forms(matrix)[0])
+    return Witness(list(vector), list(vector.values()), matrix.form(vector))
+
+
+@build.register
+def _balanced_vector(rule: BalancedVector, step: Derivation) -> Witness:
+    matrix = step.subject[0].matrix
+    vector = sparse_vector(rule.indices, rule.values, matrix.size)
+    return Witness(list(vector), list(vector.values()), -matrix.form(vector))

@@ -49,7 +49,7 @@ def test_tables_are_read_exactly(read, text):
         ("1,2\n2,nan\n", "line 2, value 2.*'nan'"),
         ("nan,2\n2,1\n", "line 1, value 1"),
         ("abc,2\n2,1\n", "line 1, value 1"),
-        (",2,3\n2,9,1\n3,1,9\n", "line 1, value 1"),
+        (",2,2\n2,9,1\n2,1,9\n", "line 1, value 1"),
         ("1,2,3\n2,5\n3,1,9\n", "line 2"),
         (",a,b\nb,1,2\na,2,1\n", "different orders"),
         ("a,b\n1,0,9\n2,1,1\n", "2 rows of 3"),

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from psdverify.linalg import banded, cholesky, elimination, pencil
 from psdverify.linalg.band import ProportionalBand, RationalBand
-from psdverify.proof.band_evidence import Matrix, check_band
+from psdverify.proof.derivation import Step, check
+from psdverify.terms.base import Claim, Rows
+from psdverify.terms.matrices import Diagonals
 from tests.oracles.weights import is_psd
 
 
@@ -28,6 +30,13 @@ def nearly_singular(draw):
     return matrix * np.outer(scales, scales) if draw(st.booleans()) else matrix
 
 
+def check_evidence(band, decision):
+    diagonals = tuple(
+        (s, tuple(band.entry(i, s) for i in range(band.size - s))) for s in (0, *band.offsets)
+    )
+    check(Claim(Diagonals("A", diagonals), Rows(), decision.status), Step(decision.evidence()))
+
+
 def as_band(matrix):
     return RationalBand(len(matrix), {s: list(matrix.diagonal(s)) for s in range(len(matrix))})
 
@@ -39,7 +48,7 @@ def test_decisions_are_right_and_their_evidence_checks(matrix):
     decision = banded.decide(band)
     assert decision.status == ("psd" if is_psd(matrix) else "not_psd")
     assert (elimination.first_exact_failure(band) is None) == is_psd(matrix)
-    check_band(Matrix(band.size, band.offsets, band.entry), decision.status, decision.evidence())
+    check_evidence(band, decision)
     if decision.status == "not_psd":
         assert not is_psd(matrix[: decision.failure + 1, : decision.failure + 1])
 
@@ -68,7 +77,7 @@ def test_the_streaming_loop_agrees_with_exact_elimination(monkeypatch, ratios, s
         expected = "psd" if elimination.first_exact_failure(band(factor)) is None else "not_psd"
         decision = banded.decide(one := band(factor))
         assert decision.status == expected
-        check_band(Matrix(one.size, one.offsets, one.entry), expected, decision.evidence())
+        check_evidence(one, decision)
 
 
 def test_a_long_window_yields_a_negative_vector():

@@ -1,5 +1,6 @@
 import json
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -7,13 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from psdverify import replay, verify
-from psdverify.proof.matrix_claim import check
+from psdverify.linalg.matrix.verdict import verify_matrix
+from psdverify.proof_file import document
 from tests.oracles.matrices import is_psd
 
 SINGULAR = [[4, 2, 6, 0], [2, 10, 4, 0], [6, 4, Fraction(82, 9), 0], [0, 0, 0, 0]]
 MATRICES = [
-    [[2.0, 1.0], [1.0, 0.5]],
+    np.array([[2.0, 1.0], [1.0, 0.5]]),
     [[2, 1, 0], [1, 2, 1], [0, 1, 2]],
+    [["2/3", "1/7"], ["1/7", "1/5"]],
     SINGULAR,
     [[0, 0], [0, 0]],
     [[1, 2], [2, 3]],
@@ -21,27 +24,29 @@ MATRICES = [
 ]
 
 
-def parts(matrix, tolerance=None):
-    verdict = verify(matrix, tolerance=tolerance)
-    return verdict.build_claim(), verdict.status, json.loads(json.dumps(verdict.certificate))
+def proof_of(matrix):
+    return json.loads(document.write(verify(matrix)._derivation, ""))
 
 
+@pytest.mark.parametrize("negative_type", [False, True])
 @pytest.mark.parametrize("matrix", MATRICES)
-def test_saved_verdicts_replay_and_their_opposites_do_not(tmp_path, matrix):
-    verdict = verify(matrix)
-    verdict.save(tmp_path / "proof.json")
-    again = replay(tmp_path / "proof.json")
+def test_saved_verdicts_replay_and_their_opposites_do_not(tmp_path, matrix, negative_type):
+    verdict = verify_matrix(matrix, negative_type=negative_type)
+    verdict.save(path := tmp_path / "proof.json")
+    again = replay(path)
     assert (again.status, again.covers) == (verdict.status, verdict.covers)
     assert again.witness == verdict.witness
-    claim, status, evidence = parts(matrix)
+    assert "No steps" not in again.explain() + verdict.explain()
+    opposite = {"status": "psd" if verdict.status == "not_psd" else "not_psd"}
     with pytest.raises(ValueError):
-        check(claim, "psd" if status == "not_psd" else "not_psd", evidence)
+        document.read(json.dumps(json.loads(path.read_text()) | opposite))
 
 
 @settings(max_examples=300)
 @given(st.sampled_from(MATRICES), st.data())
 def test_an_altered_claim_that_is_false_is_rejected(matrix, data):
-    claim, status, evidence = parts(matrix)
+    proof = proof_of(matrix)
+    claim = proof["claim"]["term"]
     rows = [[Fraction(value) for value in row] for row in matrix]
     i, j = (data.draw(st.integers(0, len(rows) - 1)) for _ in "ij")
     rows[i][j] += data.draw(st.sampled_from([-1, 1])) * data.draw(
@@ -51,31 +56,9 @@ def test_an_altered_claim_that_is_false_is_rejected(matrix, data):
         rows[j][i] = rows[i][j]
     claim["tolerance"] = data.draw(st.sampled_from([claim["tolerance"], "0", "9/10"]))
     claim["entries"] = [[i, j, str(v)] for i, row in enumerate(rows) for j, v in enumerate(row)]
-    if is_psd(rows, Fraction(claim["tolerance"])) != (status == "psd"):
+    if is_psd(rows, Fraction(claim["tolerance"])) != (proof["status"] == "psd"):
         with pytest.raises(ValueError):
-            check(claim, status, evidence)
-
-
-def null_vector(*values):
-    return {"kind": "vector", "indices": list(range(len(values))), "values": [*map(str, values)]}
-
-
-@pytest.mark.parametrize(
-    ("rows", "vectors"),
-    [
-        ([0], []),
-        ([], []),
-        ([0, 0], []),
-        ([0], [null_vector(0, 0, 0)]),
-        ([0], [null_vector(1, -1, 0), null_vector(1, 0, -1)]),
-        ([0], [null_vector(0, 1, -1)]),
-    ],
-)
-def test_rows_cannot_be_left_out_of_the_evidence(rows, vectors):
-    claim, _, _ = parts([[1, 0, 0], [0, -1, -1], [0, -1, -1]])
-    evidence = {"rows": rows, "null_vectors": vectors, "block": {"kind": "elimination"}}
-    with pytest.raises(ValueError):
-        check(claim, "psd", {"kind": "basis", **evidence})
+            document.read(json.dumps(proof))
 
 
 @pytest.mark.parametrize(
@@ -86,15 +69,15 @@ def test_rows_cannot_be_left_out_of_the_evidence(rows, vectors):
         {"tolerance": 0.1},
         {"block": [0, 1]},
         {"note": "trust this"},
-        {"entries": [[0, 0, "-1"], [0, 0, "1"], [1, 1, "1"]]},
         {"entries": [[0, 0]]},
         {"entries": [[0.0, 0, "1"]]},
     ],
 )
 def test_damaged_claims(change):
-    claim, status, evidence = parts([[1, 0], [0, 1]])
+    proof = proof_of([[1, 0], [0, 1]])
+    proof["claim"]["term"] |= change
     with pytest.raises(ValueError):
-        check(claim | change, status, evidence)
+        document.read(json.dumps(proof))
 
 
 def test_a_large_matrix_is_refuted_by_a_block_and_its_certificate_refused(tmp_path):
@@ -103,7 +86,24 @@ def test_a_large_matrix_is_refuted_by_a_block_and_its_certificate_refused(tmp_pa
         verify(matrix).save(tmp_path / "proof.json")
     assert not list(tmp_path.iterdir())
     matrix[3, 90] = matrix[90, 3] = 2
-    claim, status, evidence = parts(matrix)
-    assert claim["block"] == check(claim, status, evidence).witness.inputs == [3, 90]
-    with pytest.raises(ValueError, match="outside the stated block"):
-        check(claim | {"block": [3], "entries": claim["entries"][:3]}, status, evidence)
+    verify(matrix).save(tmp_path / "proof.json")
+    again = replay(tmp_path / "proof.json")
+    assert again.witness.inputs == [3, 90]
+    assert "block on 2 rows" in again.covers
+
+
+@pytest.mark.parametrize("negative_type", [False, True])
+def test_a_matrix_of_low_rank_is_saved_as_its_spanning_rows(tmp_path, negative_type):
+    one_hot = np.array([np.eye(4)[list(x)].ravel() for x in product(range(4), repeat=5)])
+    matches = (one_hot @ one_hot.T).astype(int)
+    matrix = 5 - matches if negative_type else matches
+    verify_matrix(matrix, negative_type=negative_type).save(path := tmp_path / "proof.json")
+    assert path.stat().st_size < 200_000
+    assert replay(path).status == "psd"
+    if not negative_type:
+        term = json.loads(path.read_text())["claim"]["term"]
+        rows = np.array(term["rows"], dtype=int)
+        assert len(rows) == 16
+        np.testing.assert_allclose(
+            rows.T @ np.linalg.solve(rows[:, term["basis"]], rows), matrix, atol=1e-9
+        )

@@ -1,281 +1,198 @@
-"""Decides A + τ·diag(A) for a matrix that is symmetric to τ, by the cheapest proof that works."""
+"""Takes a dense or sparse matrix, with an allowance on its diagonal, up the ladder."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
-from functools import cache, partial
-from itertools import chain
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from psdverify.linalg.band import Floats, Integers, Rational, RationalBand, Vector
-from psdverify.linalg.banded import Decision, decide, small_minor, vector_evidence
-from psdverify.linalg.matrix.dense import Dense
-from psdverify.linalg.matrix.rank import MAX_LONG_SIZE, Span, independent_rows, whole_multiple
-from psdverify.linalg.matrix.reading import Stored, block, is_dense, nonzero_entries
-from psdverify.linalg.matrix.scaled import Scaled, is_asymmetric
-from psdverify.linalg.matrix.sparse import MAX_FACTOR_ENTRIES, Sparse, is_dominant
-from psdverify.linalg.matrix.witness import as_integers, exact_form, short_vector, strongest_pair
-from psdverify.proof import band_evidence
-from psdverify.proof.matrix_claim import MAX_NULL_PRODUCTS
-from psdverify.verdict import Json
+from psdverify.linalg import banded
+from psdverify.linalg.band import Integers, Vector
+from psdverify.linalg.banded import Decision
+from psdverify.linalg.cholesky import Proposal, ScaledBand
+from psdverify.linalg.matrix import sparse
+from psdverify.linalg.matrix.dense import Dense, is_negative
+from psdverify.linalg.matrix.rank import MAX_LONG_SIZE, independent_rows, spans, whole_multiple
+from psdverify.linalg.matrix.reading import Stored, block, is_dense, rational
+from psdverify.linalg.matrix.symmetric import Allowance, Symmetric
+from psdverify.linalg.matrix.witness import short_vector
+from psdverify.linalg.vectors import in_small_integers, small_minor
+from psdverify.proof.matrices.dominance import Dominance
 
-MAX_EXACT_BAND = 400_000
 _MAX_DENSIFIED = 4000
-_MAX_EXACT_FORM = 4000
-_FACTOR_BITS = 60
+_DOMINANT = Decision("psd", "it is diagonally dominant", Dominance)
 
 
-def prepare(values: Stored) -> Scaled:
-    """The scaled form of a matrix; ``find_asymmetry`` completes it."""
-    return Dense(values) if is_dense(values) else Sparse(values)
+@dataclass(frozen=True, kw_only=True)
+class OnRows(Decision):
+    """A proof whose evidence is about the block on ``rows``, in their order.
+
+    The other rows are zero, or with ``spanning`` they are combinations of these.
+    """
+
+    rows: Integers
+    spanning: bool = False
 
 
-def find_asymmetry(scaled: Scaled, tolerance: Fraction) -> tuple[int, int] | None:
-    """A pair of mirrored entries that differ by more than the tolerance."""
-    for i, j in scaled.unequal_pairs(float(tolerance)):
-        if is_asymmetric(scaled.values, i, j, tolerance):
-            return min(i, j), max(i, j)
-    return None
+class Attempt:
+    """The question whether (A + Aᵀ)/2 is PSD with this allowance, for A symmetric to it.
 
+    Its decisions speak of the rows as given. With an absolute allowance only refutations count.
+    """
 
-def decide_matrix(scaled: Scaled, tolerance: Fraction) -> Decision:
-    """The decision, with evidence for the "matrix" claim and vectors in the given rows."""
-    if rows := _glaring_rows(scaled):
-        decision = _by_minor(scaled.values, rows, tolerance)
-        assert decision is not None
-        return decision
-    if not len(scaled.order) or (
-        isinstance(scaled, Sparse) and is_dominant(scaled.values, tolerance)
-    ):
-        return Decision("psd", "it is diagonally dominant", partial(dict, kind="dominance"))
-    if isinstance(scaled, Sparse) and not scaled.can_factor:
-        return _without_factor(scaled, tolerance)
-    shift = float(tolerance)
-    slack = scaled.slack(shift)
-    factor, failure = scaled.cholesky(shift - slack)
-    if failure is None:
-        return _factored(scaled, shift - slack)
-    direction = _direction(scaled, factor, failure)
-    del factor
-    for trial in chain([direction], _failing_directions(scaled, [shift + 4 * slack])):
-        if scaled.is_negative(trial, shift):
-            scaled.negative_direction = trial
-            return _refuted(partial(short_vector, scaled, trial, tolerance))
-    return _decide_closely(scaled, tolerance)
+    def __init__(self, values: Stored, allowance: Allowance) -> None:
+        self.values, self.allowance = values, allowance
 
+    def prove(self) -> Decision | None:
+        """A proof by the first rung alone."""
+        if self.plain or self.floats is None:
+            return self.plain if self.plain and self.plain.status == "psd" else None
+        return self._as_given(banded.prove_in_floats(self.matrix, self.floats))
 
-def refute_by_pair(scaled: Scaled, tolerance: Fraction) -> Decision | None:
-    """A refutation by the two most correlated rows, if they give one."""
-    if len(scaled.order) < 2:
-        return None
-    i, j = pair = strongest_pair(scaled)
-    floats = scaled.floats
-    if floats[i, j] ** 2 <= floats[i, i] * floats[j, j] * (1 + float(tolerance)):
-        return None
-    return _by_minor(scaled.values, scaled.order[pair].tolist(), tolerance)
+    def refute(self) -> Decision | None:
+        """A refutation by the second rung alone."""
+        if self.plain:
+            return self.plain if self.plain.status == "not_psd" else None
+        if self.floats is None:
+            return self._as_given(self._by_vector(sparse.negative_vector(self.matrix)))
+        return self._as_given(banded.refute_in_floats(self.matrix, self.floats))
 
+    def decide(self) -> Decision:
+        """The decision of the whole ladder."""
+        if self.plain:
+            return self.plain
+        if self.floats is None:
+            limit = f"a factor would have more than {sparse.MAX_FACTOR_ENTRIES:.0e} entries"
+            reason = f"no negative direction was found, and {limit}"
+            return self.refute() or Decision("undecided", reason)
+        decision = banded.decide(self.matrix, self.floats, self._shortcut)
+        return self._as_given(decision) or decision
 
-def passes(scaled: Scaled, tolerance: Fraction) -> bool:
-    """Whether one factorisation proves a matrix PSD that is symmetric to this tolerance."""
-    if not scaled.can_factor or _glaring_rows(scaled):
-        return False
-    shift = float(tolerance)
-    return scaled.cholesky(shift - scaled.slack(shift))[1] is None
+    def refute_beyond(self, doubt: Callable[[int], Allowance]) -> Decision | None:
+        """A refutation, if the direction at which ``prove`` broke down survives its doubt too."""
+        if self.plain or not isinstance(self.floats, Dense):
+            return None
+        floats, count = self.floats, len(self.floats.direction)
+        relative, absolute = allowance = doubt(count)
+        shift = float(relative) + np.ldexp(2 * float(absolute), -2 * floats.halves[:count])
+        if not is_negative(floats.floats, floats.direction, shift + 2 * floats.slack):
+            return None
+        rows = self.rows[:count]
+        return in_rows(
+            refuted(lambda: Attempt(block(self.values, rows), allowance).decide().vector()), rows
+        )
 
+    @cached_property
+    def plain(self) -> Decision | None:
+        """The decision, if it takes no factorisation."""
+        return _plain_decision(self.values, self.allowance)
 
-def _by_minor(values: Stored, rows: list[int], tolerance: Fraction) -> Decision | None:
-    if (vector := small_minor(_band(values, rows, tolerance), len(rows) - 1)) is None:
-        return None
-    return _refuted(lambda: dict(sorted((rows[k], value) for k, value in vector.items())))
+    @cached_property
+    def rows(self) -> Integers:
+        """The rows that are not zero, in the order in which they are factored."""
+        values = self.values
+        order = np.arange(len(values)) if is_dense(values) else sparse.narrow_order(values)
+        return order if self.allowance.absolute else order[values.diagonal()[order] != 0]
 
+    @cached_property
+    def matrix(self) -> Symmetric:
+        """The exact matrix on ``rows``."""
+        is_whole = is_dense(self.values) and len(self.rows) == len(self.values)
+        return Symmetric(self.values if is_whole else block(self.values, self.rows), self.allowance)
 
-def _glaring_rows(scaled: Scaled) -> list[int]:
-    """One or two rows that are plainly indefinite, and would overflow or stall the floats."""
-    values, main = scaled.values, scaled.main
-    if len(scaled.order) < len(main):
-        if (main < 0).any():
-            return [int(main.argmin())]
-        empty = np.flatnonzero(main == 0)
-        rows, columns = values[empty].nonzero()
-        if len(rows):
-            return [int(columns[0]), int(empty[rows[0]])]
-    if len(scaled.order) and max(scaled.floats.max(), -scaled.floats.min()) > 8:
-        return [int(row) for row in scaled.order[strongest_pair(scaled)]]
-    return []
+    @cached_property
+    def floats(self) -> Dense | ScaledBand | None:
+        """``matrix`` in floats; None if its factor would be too large."""
+        matrix = self.matrix
+        if is_dense(self.values):
+            return Dense(matrix)
+        return sparse.as_band(matrix) if sparse.can_factor(matrix.size, matrix.width) else None
 
+    def _as_given(self, decision: Decision | None) -> Decision | None:
+        if decision is not None and decision.status == "not_psd":
+            return in_rows(refuted(partial(self._shortest, decision)), self.rows)
+        return decision and in_rows(decision, self.rows)
 
-def _direction(scaled: Scaled, factor: Floats, failure: int) -> Floats:
-    vector = scaled.failing_vector(factor, failure) if failure else np.ones(1)
-    return np.asarray(np.nan_to_num(vector / np.abs(vector).max()))
+    def _shortest(self, decision: Decision) -> Vector:
+        if isinstance(self.floats, Dense):
+            return short_vector(self.matrix, self.floats.direction) or decision.vector()
+        return decision.vector()
 
+    def _by_vector(self, proposal: Proposal | None) -> Decision | None:
+        vector = in_small_integers(self.matrix, proposal)
+        return refuted(vector.copy) if vector else None
 
-def _failing_directions(scaled: Scaled, shifts: Iterable[float]) -> Iterator[Floats]:
-    for shift in shifts:
-        factor, failure = scaled.cholesky(shift)
-        if failure is not None:
-            yield _direction(scaled, factor, failure)
-
-
-def _refuted(find_vector: Callable[[], Vector]) -> Decision:
-    vector = cache(find_vector)
-    reason = "it has a negative eigenvalue, and rounding in the check cannot explain it"
-    return Decision("not_psd", reason, lambda: vector_evidence(vector()), vector)
-
-
-def _basis_evidence(rows: Integers, inner: Json, null_vectors: Iterable[Vector] = ()) -> Json:
-    vectors = [vector_evidence(vector) for vector in null_vectors]
-    return {"kind": "basis", "rows": rows.tolist(), "null_vectors": vectors, "block": inner}
-
-
-def _factored(scaled: Scaled, shift: float) -> Decision:
-    def evidence() -> Json:
-        size, reach = len(scaled.order), scaled.width
-        require_checkable(size * reach, band_evidence.MAX_FACTOR_ENTRIES, "numbers")
-        require_checkable(size * reach**2 // 6, band_evidence.MAX_FACTOR_PRODUCTS, "products")
-        diagonals = [
-            np.rint(np.ldexp(values, _FACTOR_BITS)).astype(np.int64).tolist()
-            for values in scaled.factor_diagonals(scaled.cholesky(shift)[0])
-        ]
-        exponents = (scaled.exponents[scaled.order] + _FACTOR_BITS).tolist()
-        factor = {"kind": "factor", "exponents": exponents, "stride": 1, "diagonals": diagonals}
-        return _basis_evidence(scaled.order, factor)
-
-    reason = "its Cholesky factorisation succeeds with room for all rounding errors"
-    return Decision("psd", reason, evidence)
-
-
-def require_checkable(count: int, limit: int, what: str) -> None:
-    """Refuse to build a proof file that could not be replayed."""
-    if count > limit:
-        raise ValueError(
-            f"the verdict stands, but its proof is too large to write and replay: it takes "
-            f"{count:.2g} {what}, and the limit is {limit:.0e}"
+    def _shortcut(self) -> Decision | None:
+        """Quicker ways for a matrix whose least eigenvalue is within worst-case rounding of 0."""
+        matrix, floats = self.matrix, self.floats
+        if not isinstance(floats, Dense):
+            if matrix.size > _MAX_DENSIFIED:
+                return None
+            return Attempt(matrix.values.toarray(), self.allowance).decide()
+        if floats.fine_slack < floats.slack:
+            lower, failure = floats.cholesky(-floats.fine_slack)
+            if failure is None and floats.has_small_residual(lower):
+                return banded.factored(matrix, floats, floats.fine_slack)
+        places, factor = floats.pivoted()
+        whole = None if any(self.allowance) else whole_multiple(matrix.values)
+        return (
+            (whole is not None and _by_span(matrix.values, whole, places[: factor.shape[1]]))
+            or self._by_vector(floats.vector_in_noise(places, factor))
+            or (
+                _by_span(matrix.values, whole, independent_rows(whole))
+                if whole is not None and matrix.size <= MAX_LONG_SIZE
+                else None
+            )
         )
 
 
-def _without_factor(scaled: Sparse, tolerance: Fraction) -> Decision:
-    pair = strongest_pair(scaled)
-    direction = np.zeros(len(scaled.order))
-    direction[pair] = np.linalg.eigh(scaled.correlations(pair))[1][:, 0]
-    direction /= np.sqrt(scaled.floats.diagonal())
-    if not scaled.is_negative(direction, float(tolerance)):
-        direction = scaled.lowest_vector()
-    if scaled.is_negative(direction, float(tolerance)):
-        return _refuted(partial(short_vector, scaled, direction, tolerance))
-    return Decision(
-        "undecided",
-        f"no negative direction was found, and a factor would have more than "
-        f"{MAX_FACTOR_ENTRIES:.0e} entries",
-    )
+def refuted(find_vector: Callable[[], Vector]) -> Decision:
+    """The decision on a matrix that is proved to have a negative vector."""
+    return replace(banded.refuted(-1, find_vector), reason="it has a negative eigenvalue")
 
 
-def _decide_closely(scaled: Scaled, tolerance: Fraction) -> Decision:
-    """For a matrix whose least eigenvalue is within worst-case rounding of −τ."""
-    values, shift, size = scaled.values, float(tolerance), len(scaled.order)
-    if isinstance(scaled, Sparse) and values.shape[0] <= _MAX_DENSIFIED:
-        return _decide_again(values.toarray(), tolerance)
-    if isinstance(scaled, Dense):
-        if (fine := scaled.fine_slack(shift)) < scaled.slack(shift):
-            factor, failure = scaled.cholesky(shift - fine)
-            if failure is None and scaled.has_small_residual(factor, shift):
-                return _factored(scaled, shift - fine)
-        if decision := _by_structure(scaled, tolerance):
-            return decision
-    slack = scaled.slack(shift)
-    direction = next(_failing_directions(scaled, [shift + slack / 8**k for k in range(5)]), None)
-    if direction is not None and (decision := _by_exact_form(scaled, direction, tolerance)):
-        return decision
-    if size * scaled.width <= 2 * MAX_EXACT_BAND:
-        return _by_band(values, scaled.order, tolerance)
-    return Decision("undecided", "it is singular or nearly so, and too large for exact work")
-
-
-def _by_exact_form(scaled: Scaled, direction: Floats, tolerance: Fraction) -> Decision | None:
-    places = np.flatnonzero(direction)
-    if not len(places) or (isinstance(scaled, Dense) and len(places) > _MAX_EXACT_FORM):
-        return None
-    if exact_form(scaled.values, as_integers(scaled, places, direction[places]), tolerance) < 0:
-        return _refuted(partial(short_vector, scaled, direction, tolerance))
-    return None
-
-
-def _decide_again(values: Stored, tolerance: Fraction) -> Decision:
-    scaled = prepare(values)
-    find_asymmetry(scaled, tolerance)
-    return decide_matrix(scaled, tolerance)
-
-
-def _by_structure(scaled: Dense, tolerance: Fraction) -> Decision | None:
-    """Uses a low rank: exact, or numerical with a negative direction just beyond it."""
-    if tolerance:
-        return None
-    values, order = scaled.values, scaled.order
-    places, factor = scaled.pivoted()
-    rank = factor.shape[1]
-    part = values if len(order) == len(values) else block(values, order)
-
-    def by_noise() -> Decision | None:
-        if rank == len(order):
-            return None
-        return _by_exact_form(scaled, scaled.direction_in_noise(places, factor), tolerance)
-
-    # Floats with a fractional part were most likely rounded, which leaves them indefinite.
-    rounded = part.dtype.kind == "f" and (np.rint(part) != part).any()
-    if rounded and (decision := by_noise()):
-        return decision
-    whole = whole_multiple(part)
-    if whole is not None and (decision := _by_span(values, order, whole, places[:rank])):
-        return decision
-    if not rounded and (decision := by_noise()):
-        return decision
-    if whole is not None and len(order) <= MAX_LONG_SIZE:
-        return _by_span(values, order, whole, independent_rows(whole))
-    return None
-
-
-def _by_span(values: Stored, order: Integers, whole: Stored, basis: Integers) -> Decision | None:
-    if not 0 < len(basis) < len(order) or not (span := Span(whole, basis)).holds():
-        return None
-    rows = order[basis]
-    inner = _decide_again(block(values, rows), Fraction(0))
-    if inner.status != "psd":
-        return _in_rows(inner, rows)
-
-    def evidence() -> Json:
-        products = (len(span.hard_rows) * (len(rows) + 1)) * len(order)
-        require_checkable(products, MAX_NULL_PRODUCTS, "products")
-        vectors = [{int(order[k]): c for k, c in v.items()} for v in span.null_vectors()]
-        require_checkable(sum(map(len, vectors)) * len(order), MAX_NULL_PRODUCTS, "products")
-        found = inner.evidence()
-        if found["null_vectors"] or len(found["rows"]) < len(rows):
-            return _basis_evidence(order, {"kind": "elimination"})
-        return _basis_evidence(rows[found["rows"]], found["block"], vectors)
-
-    reason = f"{len(rows)} of its rows span the rest exactly, and their block is PSD"
-    return Decision("psd", reason, evidence)
-
-
-def _in_rows(decision: Decision, rows: Integers) -> Decision:
+def in_rows(decision: Decision, rows: Integers) -> Decision:
+    """A decision on a block, as one on the whole. For "psd" the other rows must add nothing."""
+    if isinstance(decision, OnRows):
+        return replace(decision, rows=rows[decision.rows])
     if decision.status != "not_psd":
-        return decision
-    return _refuted(lambda: dict(sorted((int(rows[k]), c) for k, c in decision.vector().items())))
+        return OnRows(decision.status, decision.reason, decision.evidence, rows=rows)
+
+    def vector() -> Vector:
+        pairs = sorted((int(rows[place]), c) for place, c in decision.vector().items())
+        return {row: c if pairs[0][1] > 0 else -c for row, c in pairs}
+
+    return refuted(vector)
 
 
-def _by_band(values: Stored, rows: Integers, tolerance: Fraction) -> Decision:
-    decision = decide(_band(values, rows.tolist(), tolerance))
-    if decision.status == "psd":
-        return Decision("psd", decision.reason, lambda: _basis_evidence(rows, decision.evidence()))
-    return _in_rows(decision, rows)
+def _plain_decision(values: Stored, allowance: Allowance) -> Decision | None:
+    main = values.diagonal()
+    if (lowest := rational(main.min())) < -allowance.absolute:
+        return refuted({int(main.argmin()): 1}.copy)
+    if allowance.absolute:
+        return None
+    if lowest == 0:
+        empty = np.flatnonzero(main == 0)
+        rows, columns = values[empty].nonzero()
+        if len(rows):
+            pair = np.array([columns[0], empty[rows[0]]])
+            vector = small_minor(Symmetric(block(values, pair), allowance), 1)
+            assert vector is not None
+            return in_rows(refuted(vector.copy), pair)
+        if len(empty) == len(main):
+            return _DOMINANT
+    is_dominant = not is_dense(values) and sparse.is_dominant(values, allowance.relative)
+    return _DOMINANT if is_dominant else None
 
 
-def _band(values: Stored, rows: list[int], tolerance: Fraction) -> RationalBand:
-    """(A + Aᵀ)/2 + τ·diag(A) on these rows, exactly."""
-    diagonals: dict[int, list[Rational]] = defaultdict(lambda: [0] * len(rows))
-    diagonals[0] = [0] * len(rows)
-    half = Fraction(1, 2)
-    for i, j, value in nonzero_entries(block(values, rows)):
-        diagonals[abs(i - j)][min(i, j)] += value * (1 + tolerance if i == j else half)
-    return RationalBand(len(rows), diagonals)
+def _by_span(values: Stored, whole: Stored, basis: Integers) -> Decision | None:
+    """If the rows ``basis`` span the rest, the matrix is PSD exactly when their block is."""
+    if not 0 < len(basis) < len(whole) or not spans(whole, basis):
+        return None
+    inner = in_rows(Attempt(block(values, basis), Allowance()).decide(), basis)
+    if not isinstance(inner, OnRows) or inner.status != "psd":
+        return inner
+    reason = f"{len(basis)} of its rows span the rest, and their block is PSD"
+    return replace(inner, reason=reason, spanning=True)

@@ -2,89 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from psdverify.linalg.band import Floats, Integers
+from psdverify.linalg.cholesky import (
+    FACTOR_BITS,
+    UNIT_ROUNDOFF,
+    Proposal,
+    factor_rule,
+    failing_pivot,
+    in_fixed_point,
+    slack,
+    unscaled,
+)
 from psdverify.linalg.matrix.reading import block
-from psdverify.linalg.matrix.scaled import UNIT, Scaled, may_differ, scale_entries
+from psdverify.linalg.matrix.symmetric import Symmetric
+from psdverify.proof.matrices.factor import Factor
 
-_TILE = 192  # A tile and its mirror image stay in the cache.
 _COARSE_BITS = 25
 _NOISE_ROWS = 64
 
 
-class Dense(Scaled):
-    """Stored whole, and factored by LAPACK."""
+class Dense:
+    """The ``Floating`` form of a matrix that is stored whole."""
 
-    def unequal_pairs(self, tolerance: float) -> Iterator[tuple[int, int]]:
-        values, powers, size = self.values, self.exponents, len(self.values)
-        floats = np.empty((size, size))
-        roots = np.sqrt(np.abs(scale_entries(self.main, powers, powers)))
-        for top in range(0, size, _TILE):
-            rows = slice(top, top + _TILE)
-            for left in range(0, top + 1, _TILE):
-                columns = slice(left, left + _TILE)
-                tile, mirror = values[rows, columns], values[columns, rows].T
-                here = scale_entries(tile, powers[rows, None], powers[columns])
-                if (unequal := tile != mirror).any():
-                    there = scale_entries(mirror, powers[rows, None], powers[columns])
-                    scale = roots[rows, None] * roots[columns]
-                    for i, j in np.argwhere(unequal & may_differ(here, there, scale, tolerance)):
-                        yield top + int(i), left + int(j)
-                    here = (here + there) / 2
-                floats[rows, columns], floats[columns, rows] = here, here.T
-        self.order = np.flatnonzero(self.main > 0)
-        self.floats = floats if len(self.order) == size else block(floats, self.order)
-        self.width = len(self.order)
+    def __init__(self, matrix: Symmetric) -> None:
+        self.floats, self.halves, self.size = matrix.scaled, matrix.halves, matrix.size
+        self.slack = slack(self.size - 1, self.size)
+        #: The direction, on the leading rows, in which a factorisation last broke down.
+        self.direction: Floats = np.zeros(0)
 
-    def _shifted(self, shift: float) -> Floats:
-        shifted: Floats = self.floats.copy()
-        shifted.ravel()[:: self.width + 1] *= 1 + shift
-        return shifted.T
+    def first_failure(self, shift: float) -> int | None:
+        """The index at which the factorisation of A + shift·D breaks down."""
+        if shift >= self.slack and is_negative(self.floats, self.direction, shift):
+            return len(self.direction) - 1  # An earlier breakdown spares this factorisation.
+        return self.cholesky(shift)[1]
+
+    def negative_vector(self) -> Proposal | None:
+        """Proposes v with vᵀAv < 0."""
+        return unscaled(np.arange(len(self.direction)), self.direction, self.halves)
+
+    def factor(self, shift: float) -> Factor | None:
+        """The factor of A + shift·D, if the factorisation runs to its end."""
+        lower, failure = self.cholesky(shift)
+        if failure is not None:
+            return None
+        diagonals = [in_fixed_point(lower.diagonal(-k)).tolist() for k in range(self.size)]
+        return factor_rule((FACTOR_BITS - self.halves).tolist(), 1, diagonals)
 
     def cholesky(self, shift: float) -> tuple[Floats, int | None]:
-        from scipy.linalg.lapack import dpotrf
+        """The factor in the lower triangle, and the row at which it breaks down."""
+        from scipy.linalg.lapack import dpotrf, dpotrs
 
-        factor, info = dpotrf(self._shifted(shift), lower=True, overwrite_a=True, clean=False)
-        if info == 0 and not (positive := factor.diagonal() > 0).all():  # LAPACK may pass a NaN.
-            info = int(positive.argmin()) + 1
-        return factor, info - 1 if info else None
+        lower, info = dpotrf(self._shifted(shift), lower=True, overwrite_a=True, clean=False)
+        if row := failing_pivot(lower.diagonal(), info):
+            solved = dpotrs(lower[:row, :row], self.floats[row, :row], lower=True)[0]
+            self.direction = np.append(-solved, 1.0)
+        return lower, row
 
-    def failing_vector(self, factor: Floats, failure: int) -> Floats:
-        from scipy.linalg.lapack import dpotrs
-
-        solved, _ = dpotrs(factor[:failure, :failure], self.floats[failure, :failure], lower=True)
-        return np.append(-solved, 1.0)
-
-    def factor_diagonals(self, factor: Floats) -> list[Floats]:
-        return [factor.diagonal(-offset) for offset in range(self.width)]
-
-    def fine_slack(self, tolerance: float) -> float:
+    @property
+    def fine_slack(self) -> float:
         """A shift that covers the rounding errors that occur, as against the worst possible."""
-        return 32 * (self.width + 4) * UNIT * (1 + tolerance)
+        return 32 * (self.size + 4) * UNIT_ROUNDOFF
 
-    def has_small_residual(self, factor: Floats, tolerance: float) -> bool:
-        """Whether the factor at τ − ``fine_slack`` leaves a diagonally dominant residual."""
-        slack = self.fine_slack(tolerance)
-        sizes = np.abs(_residual(self._shifted(tolerance - slack), np.triu(factor.T).T))
+    def has_small_residual(self, lower: Floats) -> bool:
+        """Whether a factor at −``fine_slack`` leaves a diagonally dominant residual."""
+        sizes = np.abs(_residual(self._shifted(-self.fine_slack), np.tril(lower)))
         largest = (sizes.sum(axis=0) + sizes.sum(axis=1)).max()
-        return bool(largest + 12 * (self.width + 4) * UNIT * (1 + tolerance) <= 0.49 * slack)
+        return bool(largest + 12 * (self.size + 4) * UNIT_ROUNDOFF <= 0.49 * self.fine_slack)
 
     def pivoted(self) -> tuple[Integers, Floats]:
         """Cholesky with pivoting: its order, and a factor as wide as the numerical rank."""
         from scipy.linalg.lapack import dpstrf
 
-        noise = 8 * self.width * UNIT
+        noise = 8 * self.size * UNIT_ROUNDOFF
         factor, places, rank, _ = dpstrf(self._shifted(0), tol=noise, lower=True, overwrite_a=True)
         return places.astype(np.int64) - 1, np.tril(factor[:, :rank])
 
-    def direction_in_noise(self, places: Integers, factor: Floats) -> Floats:
+    def vector_in_noise(self, places: Integers, factor: Floats) -> Proposal | None:
         """Proposes a negative direction that ``pivoted`` leaves, even one as small as rounding."""
         from scipy.linalg import solve_triangular
 
         rank = factor.shape[1]
+        if rank == self.size:
+            return None
         weights = solve_triangular(factor[:rank], factor[rank:].T, lower=True, trans="T")
         lower = _residual(block(self.floats, places), factor)
         residual = lower + np.tril(lower, -1).T
@@ -94,9 +95,22 @@ class Dense(Scaled):
         few = np.argsort(main)[:_NOISE_ROWS]
         schur = applied[np.ix_(rank + few, few)] - weights[:, few].T @ applied[:rank, few]
         least = np.linalg.eigh(schur)[1][:, 0]
-        direction = np.zeros(self.width)
-        direction[places[:rank]], direction[places[rank + few]] = -weights[:, few] @ least, least
-        return direction
+        indices = np.append(places[:rank], places[rank + few])
+        return unscaled(indices, np.append(-weights[:, few] @ least, least), self.halves)
+
+    def _shifted(self, shift: float) -> Floats:
+        shifted: Floats = self.floats.copy()
+        shifted.ravel()[:: self.size + 1] *= 1 + shift
+        return shifted.T
+
+
+def is_negative(floats: Floats, direction: Floats, shift: float | Floats) -> bool:
+    """Whether xᵀ(A + shift·D)x < 0 in floats. A shift of the slack or more makes this a proof."""
+    count = len(direction)
+    if not count:
+        return False
+    part, x = floats[:count, :count], direction / np.abs(direction).max()
+    return bool(x @ (part @ x + shift * part.diagonal() * x) < 0)
 
 
 def _residual(matrix: Floats, factor: Floats) -> Floats:

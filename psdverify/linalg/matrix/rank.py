@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.linalg.band import Integers, Vector
+from psdverify.linalg.band import Integers
 from psdverify.linalg.matrix.reading import block, rational
+from psdverify.linalg.matrix.symmetric import working_type
 
 #: An array of int64 below 2⁶², or of Python's integers.
 Whole = NDArray[Any]
@@ -24,10 +23,17 @@ _PRIME = 2**61 - 1
 
 def whole_multiple(values: NDArray[Any]) -> Whole | None:
     """A positive multiple of the matrix in integers; None if that is too large."""
-    if values.dtype != object:
-        largest = max(rational(values.max()), -rational(values.min()))
-        if largest < 2**62 and (values.dtype.kind != "f" or (np.rint(values) == values).all()):
-            return values.astype(np.int64, copy=False)
+    if values.dtype.kind == "f":
+        power = 62 - int(np.frexp(np.abs(values).max())[1])
+        scaled = np.ldexp(values, power, dtype=working_type(values))
+        if (np.rint(scaled) == scaled).all() and np.count_nonzero(scaled) == np.count_nonzero(
+            values
+        ):
+            integers = scaled.astype(np.int64)
+            used = int(np.bitwise_or.reduce(integers, axis=None))
+            return integers // (used & -used)
+    elif values.dtype != object and _bits(values) <= 62:
+        return values.astype(np.int64, copy=False)
     if len(values) > MAX_LONG_SIZE:
         return None
     listed = [rational(value) for value in values.ravel().tolist()]
@@ -54,69 +60,47 @@ def independent_rows(whole: Whole) -> Integers:
     return np.array(rows, dtype=np.int64)
 
 
-class Span:
-    """The claim that the rows ``basis`` are independent on their own block and span the rest."""
+def spans(whole: Whole, basis: Integers) -> bool:
+    """Whether these rows are independent on their own block, and span the rest.
 
-    def __init__(self, whole: Whole, basis: Integers) -> None:
-        self.whole, self.basis = whole, basis
-        others = np.setdiff1d(np.arange(len(whole)), basis)
-        self._easy_rows, self._easy_weights = self._integer_combinations(others)
-        self.hard_rows = np.setdiff1d(others, self._easy_rows)
+    True only if that is proved; False also past the work limit.
+    """
+    from flint import nmod_mat
 
-    def holds(self) -> bool:
-        """True only if it is proved; False also past the work limit."""
-        from flint import nmod_mat
+    rank, others = len(basis), np.setdiff1d(np.arange(len(whole)), basis)
+    hard = np.setdiff1d(others, _integer_combinations(whole, basis, others))
+    if not len(hard):
+        return True
+    bits = _bits(whole) + 4
+    words = 1 + rank * bits // 30
+    if rank**2 * min(len(hard), rank) * words * (1 + bits // 60) > MAX_RANK_WORK:
+        return False
+    trial = block(whole, np.append(basis, hard[:: len(hard) // 4 + 1]))
+    if nmod_mat(_flint(trial), _PRIME).rank() != rank:
+        return False
+    coupling = _flint(whole[np.ix_(basis, hard)])
+    try:
+        if 2 * len(hard) > rank:
+            return _keeps_its_norm(block(whole, np.append(basis, hard)), rank)
+        weights, common = _flint(block(whole, basis)).solve(coupling).numer_denom()
+    except ZeroDivisionError:
+        return False
+    return bool(coupling.transpose() * weights == _flint(block(whole, hard)) * common)
 
-        rank, hard = len(self.basis), self.hard_rows
-        if not len(hard):
-            return True
-        bits = _bits(self.whole) + 4
-        words = 1 + rank * bits // 30
-        if rank**2 * min(len(hard), rank) * words * (1 + bits // 60) > MAX_RANK_WORK:
-            return False
-        trial = block(self.whole, np.append(self.basis, hard[:: len(hard) // 4 + 1]))
-        if nmod_mat(_flint(trial), _PRIME).rank() != rank:
-            return False
-        try:
-            if 2 * len(hard) > rank:
-                return _keeps_its_norm(block(self.whole, np.append(self.basis, hard)), rank)
-            weights, common = self._solution
-        except ZeroDivisionError:
-            return False
-        coupling = _flint(self.whole[np.ix_(hard, self.basis)])
-        return bool(coupling * weights == _flint(block(self.whole, hard)) * common)
 
-    def null_vectors(self) -> Iterator[Vector]:
-        """One for each row outside the basis."""
-        basis = self.basis.tolist()
-        for row, column in zip(self._easy_rows.tolist(), self._easy_weights.T, strict=True):
-            yield {row: -1} | {basis[k]: int(column[k]) for k in np.flatnonzero(column)}
-        if len(self.hard_rows):
-            weights, common = self._solution
-            columns = weights.transpose().tolist()
-            for row, column in zip(self.hard_rows.tolist(), columns, strict=True):
-                yield {row: -int(common)} | dict(zip(basis, map(int, column), strict=True))
+def _integer_combinations(whole: Whole, basis: Integers, others: Integers) -> Integers:
+    """Rows such as duplicates, whose weights floats can find; checked exactly."""
+    from scipy.linalg.lapack import dposv
 
-    @cached_property
-    def _solution(self) -> tuple[Any, Any]:
-        coupling = _flint(self.whole[np.ix_(self.basis, self.hard_rows)])
-        solution = _flint(block(self.whole, self.basis)).solve(coupling)
-        weights, common = solution.numer_denom()
-        return weights, common
-
-    def _integer_combinations(self, others: Integers) -> tuple[Integers, Whole]:
-        """Rows such as duplicates, whose weights floats can find; checked exactly."""
-        from scipy.linalg.lapack import dposv
-
-        if self.whole.dtype == object or not len(others):
-            return others[:0], np.empty((len(self.basis), 0), np.int64)
-        spanning = self.whole[self.basis]
-        weights = dposv(spanning[:, self.basis], spanning[:, others])[1]
-        rounded = np.rint(weights)
-        near = ((np.abs(weights - rounded) < 0.01) & (np.abs(rounded) < 2**20)).all(axis=0)
-        rows, integers = others[near], rounded[:, near].astype(np.int64)
-        equal = (_product(integers.T, spanning) == self.whole[rows]).all(axis=1)
-        return rows[equal], integers[:, equal]
+    if whole.dtype == object:
+        return others[:0]
+    spanning = whole[basis]
+    weights = dposv(spanning[:, basis], spanning[:, others])[1]
+    rounded = np.rint(weights)
+    near = ((np.abs(weights - rounded) < 0.01) & (np.abs(rounded) < 2**20)).all(axis=0)
+    rows, integers = others[near], rounded[:, near].astype(np.int64)
+    equal: Integers = rows[(_product(integers.T, spanning) == whole[rows]).all(axis=1)]
+    return equal
 
 
 def _keeps_its_norm(whole: Whole, rank: int) -> bool:

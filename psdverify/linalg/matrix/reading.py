@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,46 +19,96 @@ Stored = Any
 
 MAX_DENSE_SIZE = 20_000
 MAX_SPARSE_SIZE = 10**7
-MAX_OBJECT_SIZE = 4000
+MAX_OBJECT_SIZE = 6000
 _SMALL_SPARSE_SIZE = 300
-_FLOAT64 = np.dtype(np.float64)
 
 
-class PrintedMatrix(np.ndarray[Any, Any]):
-    """Floats read from rounded decimals; ``rounding`` bounds each error over √(aᵢᵢ·aⱼⱼ)."""
+class Precision(NamedTuple):
+    """A type of floats: the relative error of rounding to it, and its least positive number."""
 
-    rounding: float = 0.0
+    unit: float
+    tiny: float
 
 
-def read_square(matrix: Any) -> tuple[Stored, np.dtype[Any] | None]:
-    """The entries, and the coarsest float type among them; None if all are exact."""
+DOUBLE, SINGLE = Precision(2.0**-53, 2.0**-1074), Precision(2.0**-24, 2.0**-149)
+_PRECISIONS = {
+    "float32": SINGLE,
+    "float16": Precision(2.0**-11, 2.0**-24),
+    "bfloat16": Precision(2.0**-8, 2.0**-133),
+}
+
+
+class Printing(NamedTuple):
+    """The errors of printing to some digits and to some places, and the most digits shown."""
+
+    relative: float
+    absolute: float
+    digits: int
+
+
+class FileMatrix(np.ndarray[Any, Any]):
+    """A matrix from a table, with its labels, and the rounding of its decimals if it had any."""
+
+    printing: Printing | None = None
+    labels: Sequence[str] | None = None
+
+
+class Square(NamedTuple):
+    """The matrix ``values``·``unit``. A complex X + iY is held as [[X, −Y], [Y, X]]."""
+
+    values: Stored
+    #: The coarsest float type among the entries; None if all are exact.
+    precision: Precision | None = None
+    unit: Rational = 1
+    labels: Sequence[Any] | None = None
+    is_complex: bool = False
+    printing: Printing | None = None
+
+    @property
+    def size(self) -> int:
+        """The number of rows, as the user counts them."""
+        return int(self.values.shape[0]) // (2 if self.is_complex else 1)
+
+    def label(self, row: int) -> Any:
+        """The user's name for a row."""
+        return row if self.labels is None else self.labels[row]
+
+
+def read_square(matrix: Any) -> Square:
+    """The entries, exactly as they are."""
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(matrix):
         return _read_sparse(matrix)
     if np.ma.is_masked(matrix):
         raise ValueError("matrix has masked entries: fill them in")
     if hasattr(matrix, "free_symbols") and hasattr(matrix, "tolist"):
         _require_square(matrix.shape, MAX_OBJECT_SIZE)
-        matrix = matrix.tolist()
+        return _read_array(_from_rows(matrix.tolist()))
     if isinstance(matrix, list | tuple):
-        values = _from_rows(matrix)
-    elif hasattr(matrix, "iloc") and hasattr(matrix, "columns"):
-        values = _from_frame(matrix)
-    elif hasattr(matrix, "__array__") or hasattr(matrix, "to_numpy"):
-        values = np.asarray(matrix if hasattr(matrix, "__array__") else matrix.to_numpy())
-    else:
-        raise TypeError(f"matrix must be a square array or a list of rows, not {matrix!r:.40}")
-    if values.dtype.kind in "OUT":
-        _require_square(values.shape, MAX_OBJECT_SIZE)
-        return _read_objects(values)
-    _require_square(values.shape, MAX_DENSE_SIZE)
-    # A copy, since the evidence is built later and the caller may reuse the array.
-    values = np.array(values, dtype=_real_type(values.dtype), order="K")
-    if values.dtype.kind != "f":
-        return values, None
-    if not np.isfinite(values).all():
-        i, j = np.argwhere(~np.isfinite(values))[0]
-        raise _not_finite(i, j, values[i, j])
-    return values, values.dtype
+        return _read_array(_from_rows(matrix))
+    if is_frame(matrix):
+        is_numbered = list(matrix.index) == list(range(len(matrix)))
+        labels = list(matrix.columns if is_numbered else matrix.index)
+        return _read_array(_from_frame(matrix))._replace(labels=labels)
+    if isinstance(matrix, FileMatrix):
+        return _read_array(np.asarray(matrix))._replace(printing=matrix.printing)
+    if hasattr(matrix, "detach") and hasattr(matrix, "to_dense"):
+        return _read_tensor(matrix)
+    if hasattr(matrix, "__array__") or hasattr(matrix, "to_numpy"):
+        return _read_array(
+            np.asarray(matrix if hasattr(matrix, "__array__") else matrix.to_numpy())
+        )
+    raise TypeError(f"matrix must be a square array or a list of rows, not {matrix!r:.40}")
+
+
+def densified(square: Square, limit: int = MAX_DENSE_SIZE) -> Square:
+    """A sparse matrix as an array, for work that fills it in."""
+    _require_square(square.values.shape, limit)
+    return square._replace(values=square.values.toarray())
+
+
+def is_frame(matrix: Any) -> bool:
+    """Whether this is a data frame of pandas."""
+    return hasattr(matrix, "iloc") and hasattr(matrix, "columns")
 
 
 def require_same_order(rows: list[str], columns: list[str], name: str) -> None:
@@ -113,10 +164,43 @@ def _require_square(shape: tuple[int, ...], limit: int) -> None:
         )
 
 
-def _real_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+def _precision(dtype: np.dtype[Any]) -> Precision | None:
+    return _PRECISIONS.get(dtype.name, DOUBLE if dtype.kind == "f" else None)
+
+
+def _stored_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    if dtype.name == "bfloat16":
+        return np.dtype(np.float32)
     if dtype.kind not in "biuf":
-        raise TypeError(f"matrix must hold real numbers, not {dtype}")
+        raise TypeError(f"matrix must hold numbers, not {dtype}")
     return np.dtype(np.int8) if dtype.kind == "b" else dtype.newbyteorder("=")
+
+
+def _read_array(given: NDArray[Any]) -> Square:
+    if given.dtype.kind in "OUT":
+        _require_square(given.shape, MAX_OBJECT_SIZE)
+        return _read_objects(given)
+    _require_square(given.shape, MAX_DENSE_SIZE // (2 if given.dtype.kind == "c" else 1))
+    if given.dtype.kind in "fcV" and not given.dtype.names and not np.isfinite(given).all():
+        i, j = np.argwhere(~np.isfinite(given))[0]
+        raise _not_finite(i, j, given[i, j])
+    if given.dtype.kind == "c":
+        real, imaginary = given.real, given.imag
+        if not imaginary.any():
+            return _read_array(real)
+        values = np.block([[real, -imaginary], [imaginary, real]])
+        return Square(values, _precision(real.dtype), is_complex=True)
+    # A copy, since the evidence is built later and the caller may reuse the array.
+    return Square(np.array(given, dtype=_stored_type(given.dtype)), _precision(given.dtype))
+
+
+def _read_tensor(tensor: Any) -> Square:
+    """From PyTorch: on any device, with or without a gradient."""
+    _require_square(tuple(tensor.shape), MAX_DENSE_SIZE)
+    tensor = tensor.detach().to_dense()
+    if str(tensor.dtype).endswith("bfloat16"):  # NumPy has no such type.
+        return _read_tensor(tensor.float())._replace(precision=_PRECISIONS["bfloat16"])
+    return _read_array(tensor.numpy(force=True))
 
 
 def _from_frame(frame: Any) -> NDArray[Any]:
@@ -139,28 +223,40 @@ def _from_rows(rows: Sequence[Any]) -> NDArray[Any]:
                 "entries"
             )
     kinds = {kind for row in rows for kind in set(map(type, row))}
-    if len(kinds) == 1 and issubclass(next(iter(kinds)), float | np.number | np.bool_ | bool):
+    is_uniform = len(kinds) == 1 and issubclass(
+        next(iter(kinds)), float | np.number | np.bool_ | bool
+    )
+    if is_uniform or any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
         return np.array(rows)
     return np.array(rows, dtype=object)  # NumPy would round a large integer beside a float.
 
 
-def _read_objects(values: NDArray[Any]) -> tuple[Stored, np.dtype[Any] | None]:
+def _read_objects(values: NDArray[Any]) -> Square:
     listed = values.ravel().tolist()
     kinds = set(map(type, listed))
-    floats = [np.dtype(kind) for kind in kinds if issubclass(kind, np.floating)]
+    floats = [_precision(np.dtype(kind)) for kind in kinds if issubclass(kind, np.floating)]
     if any(kind is float or getattr(kind, "is_Float", False) is True for kind in kinds):
-        floats.append(_FLOAT64)
-    precision = min(floats, key=lambda dtype: dtype.itemsize, default=None)
+        floats.append(DOUBLE)
+    precision = max(filter(None, floats), default=None)
     if kinds <= {int, float} and all(abs(v) < 2**53 for v in listed if type(v) is int):
-        return read_square(values.astype(np.float64 if floats else np.int64))
-    numbers = []
-    known: dict[int, Rational] = {}  # By identity: a table read from a file repeats its objects.
-    for index, value in enumerate(listed):
-        if (number := known.get(id(value))) is None:
-            number = known[id(value)] = _read_entry(value, *divmod(index, len(values)))
-        numbers.append(number)
-    small = all(type(number) is int and abs(number) < 2**63 for number in known.values())
-    return np.array(numbers, np.int64 if small else object).reshape(values.shape), precision
+        return _read_array(values.astype(np.float64 if floats else np.int64))
+    # By identity: a table read from a file repeats its objects.
+    first_places = dict(zip(map(id, reversed(listed)), range(len(listed) - 1, -1, -1), strict=True))
+    numbers = {
+        key: _read_entry(listed[place], *divmod(place, len(values)))
+        for key, place in first_places.items()
+    }
+    # Over a common denominator, fractions are as quick as integers.
+    common = 1
+    for bottom in {number.denominator for number in numbers.values()}:
+        common = min(math.lcm(common, bottom), 2**63)
+    if precision is None and common < 2**63:
+        tops = {key: one.numerator * (common // one.denominator) for key, one in numbers.items()}
+        if max(map(abs, tops.values())) < 2**63:
+            integers = np.array([*map(tops.get, map(id, listed))], np.int64)
+            return Square(integers.reshape(values.shape), unit=Fraction(1, common))
+    exact_values = np.array([*map(numbers.get, map(id, listed))], object)
+    return Square(exact_values.reshape(values.shape), precision)
 
 
 def _read_entry(value: Any, i: int, j: int) -> Rational:
@@ -170,17 +266,21 @@ def _read_entry(value: Any, i: int, j: int) -> Rational:
     return number.numerator if number.denominator == 1 else number
 
 
-def _read_sparse(matrix: Any) -> tuple[Stored, np.dtype[Any] | None]:
-    from scipy.sparse import csr_array
+def _read_sparse(matrix: Any) -> Square:
+    from scipy.sparse import block_array, csr_array
 
     _require_square(matrix.shape, MAX_SPARSE_SIZE)
-    size, dtype = matrix.shape[0], _real_type(matrix.dtype)
+    size = matrix.shape[0]
     if size <= _SMALL_SPARSE_SIZE or (size <= MAX_DENSE_SIZE and 4 * matrix.nnz > size**2):
-        return read_square(matrix.toarray())
+        return _read_array(matrix.toarray())
     values = csr_array(matrix, copy=True)
     values.sum_duplicates()
-    values.eliminate_zeros()
     if not np.isfinite(values.data).all():
         listed, first = values.tocoo(), np.isfinite(values.data).argmin()
         raise _not_finite(listed.row[first], listed.col[first], listed.data[first])
-    return values.astype(dtype, copy=False), dtype if dtype.kind == "f" else None
+    if is_complex := values.dtype.kind == "c":
+        real, imaginary = values.real, values.imag
+        values = block_array([[real, -imaginary], [imaginary, real]], format="csr")
+    values.eliminate_zeros()
+    values = values.astype(_stored_type(values.dtype), copy=False)
+    return Square(values, _precision(values.dtype), is_complex=is_complex)

@@ -3,94 +3,77 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
+from contextlib import suppress
 
 import numpy as np
 
-from psdverify.linalg.band import Floats
-from psdverify.linalg.matrix.reading import Stored, block, rational
-from psdverify.linalg.matrix.scaled import UNIT, Scaled, may_differ, scale_entries, working_type
+from psdverify.linalg.band import Floats, Integers, Rational
+from psdverify.linalg.cholesky import UNIT_ROUNDOFF, Proposal, ScaledBand, slack, unscaled
+from psdverify.linalg.matrix.dense import is_negative
+from psdverify.linalg.matrix.reading import Stored, rational
+from psdverify.linalg.matrix.symmetric import Symmetric, working_type
 
 MAX_FACTOR_ENTRIES = 5 * 10**7
 _MAX_EXACT_ENTRIES = 10**6
 
 
-class Sparse(Scaled):
-    """Stored by rows, and factored within its band."""
+def narrow_order(values: Stored) -> Integers:
+    """An order of the rows that brings the entries near the diagonal."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-    def __init__(self, values: Stored) -> None:
-        from scipy.sparse.csgraph import reverse_cuthill_mckee
-
-        super().__init__(values)
-        self._unequal = (values != values.T).nonzero()
-        pattern = (values != 0) + (values != 0).T if len(self._unequal[0]) else values
-        order = reverse_cuthill_mckee(pattern, symmetric_mode=True).astype(np.int64)
-        self.order = order[self.main[order] > 0]
-        place = np.zeros(len(order), np.int64)
-        place[self.order] = np.arange(len(self.order))
-        listed = values.tocoo(copy=False)
-        self._reach = int(np.abs(place[listed.row] - place[listed.col]).max(initial=0))
-        self.width = min(2 * self._reach + 1, len(self.order))
-
-    def unequal_pairs(self, tolerance: float) -> Iterator[tuple[int, int]]:
-        listed, powers = self.values.tocoo(copy=False), self.exponents
-        floats = self.values.astype(np.float64)
-        floats.data = scale_entries(listed.data, powers[listed.row], powers[listed.col])
-        rows, columns = self._unequal
-        if len(rows):
-            roots = np.sqrt(np.abs(floats.diagonal()))
-            here, there = floats[rows, columns], floats[columns, rows]
-            doubtful = may_differ(here, there, roots[rows] * roots[columns], tolerance)
-            yield from zip(rows[doubtful].tolist(), columns[doubtful].tolist(), strict=True)
-            floats = (floats + floats.T) / 2
-        self.floats = block(floats, self.order)
-
-    def row_lengths(self) -> tuple[int, int]:
-        count = max(int(np.diff(self.values.indptr).max()), 1)
-        return count, self.width if self.can_factor else 1
-
-    @property
-    def can_factor(self) -> bool:
-        return len(self.order) * (self._reach + 1) <= MAX_FACTOR_ENTRIES
-
-    def cholesky(self, shift: float) -> tuple[Floats, int | None]:
-        from scipy.linalg.lapack import dpbtrf
-
-        listed = self.floats.tocoo(copy=False)
-        lower = listed.row >= listed.col
-        columns = listed.col[lower]
-        band = np.zeros((self._reach + 1, len(self.order)), order="F")
-        band[listed.row[lower] - columns, columns] = listed.data[lower]
-        band[0] *= 1 + shift
-        factor, info = dpbtrf(band, lower=True, overwrite_ab=True)
-        if info == 0 and not (positive := factor[0] > 0).all():  # LAPACK may pass a NaN.
-            info = int(positive.argmin()) + 1
-        return factor, info - 1 if info else None
-
-    def failing_vector(self, factor: Floats, failure: int) -> Floats:
-        from scipy.linalg.lapack import dpbtrs
-
-        row = self.floats[[failure]].toarray()[0, :failure]
-        return np.append(-dpbtrs(factor[:, :failure], row, lower=True)[0], 1.0)
-
-    def factor_diagonals(self, factor: Floats) -> list[Floats]:
-        return [values[: len(values) - offset] for offset, values in enumerate(factor)]
-
-    def lowest_vector(self) -> Floats:
-        """A few Lanczos steps toward the least eigenvector, where no factor is affordable."""
-        from scipy.sparse.linalg import ArpackError, eigsh
-
-        start = np.random.default_rng(0).standard_normal(len(self.order))
-        try:
-            vector: Floats = eigsh(self.floats, 1, which="SA", v0=start, tol=0.1, maxiter=8)[1][
-                :, 0
-            ]
-        except ArpackError:
-            return start
-        return vector
+    order: Integers = reverse_cuthill_mckee(values != 0).astype(np.int64)
+    return order
 
 
-def is_dominant(values: Stored, tolerance: Fraction) -> bool:
+def factor_width(values: Stored) -> int:
+    """The most entries in a row of the band, in that order; 1 if it cannot be factored."""
+    place, listed = np.argsort(narrow_order(values)), values.tocoo(copy=False)
+    reach = int(np.abs(place[listed.row] - place[listed.col]).max(initial=0))
+    return min(2 * reach + 1, len(place)) if can_factor(len(place), reach) else 1
+
+
+def can_factor(size: int, width: int) -> bool:
+    """Whether a band of this half-width is within the limit."""
+    return size * (width + 1) <= MAX_FACTOR_ENTRIES
+
+
+def as_band(matrix: Symmetric) -> ScaledBand:
+    """The ``Floating`` form of a sparse matrix that can be factored."""
+    listed = matrix.scaled.tocoo(copy=False)
+    lower = listed.row >= listed.col
+    columns = listed.col[lower]
+    storage = np.zeros((matrix.width + 1, matrix.size), order="F")
+    storage[listed.row[lower] - columns, columns] = listed.data[lower].clip(-16, 16)
+    return ScaledBand(storage, np.arange(matrix.size), matrix.halves, storage[0] == 0)
+
+
+def negative_vector(matrix: Symmetric) -> Proposal | None:
+    """A vector that is proved negative, found without a factorisation."""
+    floats = matrix.scaled
+    for direction in _directions(floats):
+        # The last sum of the form runs over all rows.
+        shift = slack(int(np.diff(floats.indptr).max())) + 2 * matrix.size * UNIT_ROUNDOFF
+        if is_negative(floats, direction, shift):
+            return unscaled(np.arange(matrix.size), direction, matrix.halves)
+    return None
+
+
+def _directions(floats: Stored) -> Iterator[Floats]:
+    """The most correlated pair of rows, then a few Lanczos steps toward the least eigenvector."""
+    from scipy.sparse.linalg import ArpackError, eigsh
+
+    listed, inverse = floats.tocoo(copy=False), floats.diagonal() ** -0.5
+    sizes = np.abs(listed.data) * inverse[listed.row] * inverse[listed.col]
+    best = np.where(listed.row == listed.col, -1, sizes).argmax()
+    i, j, pair = listed.row[best], listed.col[best], np.zeros(len(inverse))
+    pair[i], pair[j] = inverse[i], -np.sign(listed.data[best]) * inverse[j]
+    yield pair
+    start = np.random.default_rng(0).standard_normal(len(inverse))
+    with suppress(ArpackError):
+        yield eigsh(floats, 1, which="SA", v0=start, tol=0.1, maxiter=8)[1][:, 0]
+
+
+def is_dominant(values: Stored, tolerance: Rational) -> bool:
     """Whether each diagonal entry, times 1 + τ, outweighs the rest of its row and of its column.
 
     The diagonal must not be negative. False may also mean that it is too close to tell quickly.
@@ -100,7 +83,7 @@ def is_dominant(values: Stored, tolerance: Fraction) -> bool:
     totals = np.maximum(sizes.sum(axis=0), sizes.sum(axis=1))
     ratios = np.divide(totals, main, out=np.zeros_like(totals), where=totals > 0)
     counts = np.maximum(np.diff(values.indptr), np.bincount(values.indices, minlength=len(main)))
-    error, limit = 1.01 * (counts + 8) * UNIT, 2 + float(tolerance)
+    error, limit = 1.01 * (counts + 8) * UNIT_ROUNDOFF, 2 + float(tolerance)
     if (ratios * (1 - error) > limit).any():
         return False
     close = np.flatnonzero(ratios * (1 + error) > limit)

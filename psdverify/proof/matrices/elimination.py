@@ -6,9 +6,14 @@ from fractions import Fraction
 
 from psdverify.proof.derivation import Rule
 from psdverify.terms.base import Claim, Proved, Rows
-from psdverify.terms.checks import arithmetic_work, require, spend
+from psdverify.terms.checks import require, spend
 from psdverify.terms.matrices import Band
 from psdverify.terms.numerals import bit_size
+
+
+def column_work(count: int, bits: int) -> float:
+    """The work of eliminating a column with ``count`` entries of this size below its pivot."""
+    return count * (count + 3) / 2 * (2.5 + bits / 200 + bits**2 / 2e6)
 
 
 class Elimination(Rule):
@@ -26,7 +31,7 @@ class Elimination(Rule):
             require(
                 pivot > 0 or (pivot == 0 and not below), f"elimination fails at row {index + 1}"
             )
-            spend(len(below) * (len(below) + 3) / 2 * arithmetic_work(bits))
+            spend(column_work(len(below), bits))
             for left, value in below.items():
                 target, multiplier = removed.setdefault(left, {}), value / pivot
                 for row in below:

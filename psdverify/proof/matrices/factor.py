@@ -10,9 +10,6 @@ from psdverify.terms.checks import require, spend
 from psdverify.terms.data import PositiveCount
 from psdverify.terms.matrices import Band
 
-MAX_FACTOR_ENTRIES = 3 * 10**7
-MAX_FACTOR_PRODUCTS = 2 * 10**9
-
 
 class Factor(Rule):
     """``diagonals`` are the lower diagonals of the integer matrix R, ``stride`` apart."""

@@ -16,15 +16,7 @@ class GivenVector(Rule):
     values: tuple[Fraction, ...]
 
     def check(self, term: Given, domain: Rows, status: Refuted) -> list[Claim]:
-        require(term.states(self.indices), "the rows are outside the stated block")
-        form, diagonal = self.forms(term)
-        require(max(form, form + term.tolerance * diagonal) < 0, "the form is not negative")
+        c = sparse_vector(self.indices, self.values, term.size)
+        diagonal = exact_sum(value * value * term.by_place.get((i, i), 0) for i, value in c.items())
+        require(term.form(c) + term.tolerance * max(diagonal, 0) < 0, "the form is not negative")
         return []
-
-    def forms(self, term: Given) -> tuple[Fraction, Fraction]:
-        """The vector's form on the matrix, and on its diagonal alone."""
-        c, entries = sparse_vector(self.indices, self.values, term.size), term.by_place
-        form = exact_sum(
-            c[i] * c[j] * value for (i, j), value in entries.items() if i in c and j in c
-        )
-        return form, exact_sum(value * value * entries.get((i, i), 0) for i, value in c.items())

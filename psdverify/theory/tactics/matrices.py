@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from psdverify.linalg import banded
 from psdverify.linalg.band import RationalBand
 from psdverify.proof.derivation import Deferred, Derivation, Step
@@ -31,13 +29,5 @@ def finding_from(decision: banded.Decision, term: Band) -> Finding:
     """The finding for a decision on this matrix."""
     if decision.status == "undecided":
         return Finding(decision.reason)
-    evidence = Deferred(decision.reason, lambda: _as_step(decision.evidence()))
+    evidence = Deferred(decision.reason, lambda: Step(decision.evidence()))
     return Finding(decision.reason, Derivation(Claim(term, Rows(), decision.status), evidence))
-
-
-def _as_step(evidence: Any) -> Step:
-    if isinstance(evidence, dict):
-        from psdverify.proof_file.version1 import _leaf
-
-        return _leaf(evidence)
-    return evidence if isinstance(evidence, Step) else Step(evidence)
