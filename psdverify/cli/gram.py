@@ -14,7 +14,12 @@ from typing import Annotated, Any
 import typer
 
 from psdverify import io, kernels, profiles, scale
-from psdverify.cli.kernel_options import KERNELS, KernelOptions, build_kernel, takes_kernel_options
+from psdverify.cli.kernel_options import (
+    KernelOptions,
+    build_kernel,
+    offered_kernels,
+    takes_kernel_options,
+)
 from psdverify.cli.libsvm_labels import as_numbers, headers_as_labels, read_labels
 from psdverify.cli.output import JsonFlag, emit
 from psdverify.cli.weight_options import (
@@ -159,7 +164,7 @@ def _read(
     header_labels: bool,
     unordered: bool,
 ) -> _Records:
-    if (kind := KERNELS[kernel].compares) != "trees" and unordered:
+    if (kind := offered_kernels()[kernel].compares) != "trees" and unordered:
         raise ValueError(f"--unordered is for trees, and {kernel} compares {kind}")
     if kind == "strings":
         which = int(column) if column and column.isdecimal() else column

@@ -5,33 +5,45 @@ from __future__ import annotations
 import re
 import shlex
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import MISSING, make_dataclass
+from inspect import signature
 from io import StringIO
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import typer
 
 from psdverify import kernels
-from psdverify.cli.option_groups import takes
+from psdverify.cli.option_groups import Command, takes
 from psdverify.io.text import read_text
-from psdverify.kernels.errors import Setting
-from psdverify.kernels.parameterized import declarations
 from psdverify.theory.weights import Weights
 
-#: The exported kernels that say what they compare, by their names on the command line.
-KERNELS: dict[str, type[kernels.Kernel]] = {
-    re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower(): getattr(kernels, name)
-    for name in kernels.__all__
-    if getattr(getattr(kernels, name), "compares", None)
-}
+if TYPE_CHECKING:
+    from psdverify.kernels.errors import Setting
+    from psdverify.kernels.parameterized import Declaration
+
 _OTHER_SPELLINGS = {"degree": ["--k", "-k"]}
+
+
+def offered_kernels() -> dict[str, type[kernels.Kernel]]:
+    """The exported kernels that say what they compare, by their names on the command line."""
+    return {
+        re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower(): getattr(kernels, name)
+        for name in kernels.__all__
+        if getattr(getattr(kernels, name), "compares", None)
+    }
+
+
+def _declared(kernel: type) -> dict[str, Declaration]:
+    from psdverify.kernels.parameterized import declarations
+
+    return declarations(kernel)
 
 
 def _parameters(kernel: type) -> dict[str, str]:
     """The name of the parameter behind each of a kernel's own options."""
-    declared = declarations(kernel).items()
-    return {one.option.name or name: name for name, one in declared if one.option}
+    return {one.option.name or name: name for name, one in _declared(kernel).items() if one.option}
 
 
 def _annotation(help: str, kind: type = str, *names: str) -> Any:
@@ -43,14 +55,14 @@ def _fields() -> list[tuple[str, Any, None]]:
     """Each option once, with what it means to each kernel that has it."""
     meanings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     switches = set()
-    for kernel_name, kernel in KERNELS.items():
+    for kernel_name, kernel in offered_kernels().items():
         for option, name in _parameters(kernel).items():
-            declaration = declarations(kernel)[name]
+            declaration = _declared(kernel)[name]
             assert declaration.option
             meanings[option][declaration.option.help].append(kernel_name)
             if declaration.kind.parse is bool:
                 switches.add(option)
-    fields = [("kernel", _annotation(f"One of {', '.join(KERNELS)}."), None)]
+    fields = [("kernel", _annotation(f"One of {', '.join(offered_kernels())}."), None)]
     for option, users in meanings.items():
         help = " ".join(f"{text} For {', '.join(names)}." for text, names in users.items())
         names = _flags([option]), *_OTHER_SPELLINGS.get(option, ())
@@ -67,21 +79,21 @@ def _flags(options: list[str]) -> str:
 class KernelOptions:
     """What was typed, as one attribute for each option. See ``takes_kernel_options``."""
 
-    kernel: str | None
+    kernel: str | None = None
 
     @property
     def name(self) -> str:
-        """The kernel's name as ``KERNELS`` spells it."""
-        for name in KERNELS:
+        """The kernel's name as ``offered_kernels`` spells it."""
+        for name in offered_kernels():
             if _letters(name) == _letters(self.kernel or ""):
                 return name
         wrong = "is needed" if self.kernel is None else f"{self.kernel!r:.40} is unknown"
-        raise ValueError(f"--kernel {wrong}: choose from {', '.join(KERNELS)}")
+        raise ValueError(f"--kernel {wrong}: choose from {', '.join(offered_kernels())}")
 
     @property
     def compares(self) -> str | None:
         """What the kernel takes: strings, trees or graphs."""
-        return KERNELS[self.name].compares
+        return offered_kernels()[self.name].compares
 
     @property
     def given(self) -> dict[str, Any]:
@@ -90,22 +102,33 @@ class KernelOptions:
 
     def spell(self, setting: Setting) -> str:
         """The option that gives the kernel this setting, for the advice in an error."""
-        options = {name: option for option, name in _parameters(KERNELS[self.name]).items()}
+        options = {
+            name: option for option, name in _parameters(offered_kernels()[self.name]).items()
+        }
         flag = _flags([options.get(setting.name, setting.name)])
         if setting.value is True:
             return flag
         return f"{flag} {'none' if setting.value is None else shlex.quote(str(setting.value))}"
 
 
-#: Gives a command every kernel option, gathered in its keyword parameter ``options``.
-takes_kernel_options = takes(make_dataclass("Typed", _fields(), bases=(KernelOptions,)), "options")
+def takes_kernel_options(command: Command, arguments: Sequence[str] = ("--kernel",)) -> Command:
+    """Gives a command the kernel options, gathered in its keyword parameter ``options``.
+
+    To list them every kernel must load, so that is done only if the ``arguments`` may use them.
+    """
+    own = {*signature(command).parameters, "shift", "json"}  # Two differ from their parameters.
+    words = (word.partition("=")[0] for word in arguments if re.match(r"--?[a-z]", word))
+    is_needed = any(word[2:].replace("-", "_") not in own for word in words)
+    group = make_dataclass("Typed", _fields() if is_needed else [], bases=(KernelOptions,))
+    return takes(group, "options")(command)
 
 
 def build_kernel(
     options: KernelOptions, weights: Weights, allow_indefinite: bool = False
 ) -> kernels.Kernel:
     """The kernel that the options and the weights state. It must have a use for each of them."""
-    kernel, declared = KERNELS[options.name], declarations(KERNELS[options.name])
+    kernel = offered_kernels()[options.name]
+    declared = _declared(kernel)
     offered = _parameters(kernel) | {n: n for n in ("positions", "shifts") if n in declared}
     typed = {option: text for option, text in options.given.items() if option != "kernel"}
     given: dict[str, Any] = {"shifts": weights.shifts} if weights.shifts else {}
