@@ -46,12 +46,12 @@ def _parameters(kernel: type) -> dict[str, str]:
     return {one.option.name or name: name for name, one in _declared(kernel).items() if one.option}
 
 
-def _annotation(help: str, kind: type = str, *names: str) -> Any:
+def _annotation(help: str, kind: Any = str | None, *names: str) -> Any:
     option = typer.Option(*names, help=help, rich_help_panel="Kernel", show_default=False)
-    return Annotated[kind | None, option]
+    return Annotated[kind, option]
 
 
-def _fields() -> list[tuple[str, Any, None]]:
+def _fields() -> list[tuple[str, Any, Any]]:
     """Each option once, with what it means to each kernel that has it."""
     meanings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     switches = set()
@@ -62,13 +62,14 @@ def _fields() -> list[tuple[str, Any, None]]:
             meanings[option][declaration.option.help].append(kernel_name)
             if declaration.kind.parse is bool:
                 switches.add(option)
-    fields = [("kernel", _annotation(f"One of {', '.join(offered_kernels())}."), None)]
+    fields: list[tuple[str, Any, Any]] = [
+        ("kernel", _annotation(f"One of {', '.join(offered_kernels())}."), None)
+    ]
     for option, users in meanings.items():
         help = " ".join(f"{text} For {', '.join(names)}." for text, names in users.items())
         names = _flags([option]), *_OTHER_SPELLINGS.get(option, ())
-        fields.append(
-            (option, _annotation(help, bool if option in switches else str, *names), None)
-        )
+        kind, default = (bool, False) if option in switches else (str | None, None)
+        fields.append((option, _annotation(help, kind, *names), default))
     return fields
 
 

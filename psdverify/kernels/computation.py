@@ -18,7 +18,7 @@ from psdverify.kernels.errors import NotPSDError, Record
 from psdverify.kernels.guard import Standing, judge
 from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.memory import require_memory
-from psdverify.kernels.parameterized import Parameterized, declarations
+from psdverify.kernels.parameterized import Parameterized
 from psdverify.kernels.parameters import (
     UNREAD,
     has_floats,
@@ -145,7 +145,7 @@ class Computation(Parameterized):
     # The machinery, which runs on checked copies.
 
     def _own_blocks(self, inputs: list[Any]) -> Blocks:
-        if _computes_by_pairs(type(self)):
+        if _computes_by_pairs(self._class):
             return Pairs(self.pair, inputs)
         blocks = self._prepare(inputs)
         if blocks.unsigned is None:
@@ -160,7 +160,7 @@ class Computation(Parameterized):
 
     def _unsigned(self) -> Self | None:
         """The kernel with each negative parameter made positive, or None if it has none."""
-        signed = [name for name, one in declarations(type(self)).items() if one.kind.signed]
+        signed = [name for name, one in self._declared.items() if one.kind.signed]
         if all(map_numbers(abs, getattr(self, name)) == getattr(self, name) for name in signed):
             return None
         return self._changed(lambda one, v: map_numbers(abs, v) if one.kind.signed else v)
@@ -190,14 +190,12 @@ class Computation(Parameterized):
 
     def _numbers(self) -> dict[str, tuple[Any, ...]]:
         """The parameters that were read as a number or as a list of numbers."""
-        values = {
-            n: getattr(self, n) for n, one in declarations(type(self)).items() if one.kind.numeric
-        }
+        values = {n: getattr(self, n) for n, one in self._declared.items() if one.kind.numeric}
         return {n: v if type(v) is tuple else (v,) for n, v in values.items() if v is not None}
 
     def _is_as_stated(self) -> bool:
         """Whether there is a term, and nothing replaces a method of the class that states it."""
-        names = _stated_behaviour(type(self))
+        names = _stated_behaviour(self._class)
         return bool(names) and names.isdisjoint(vars(self._original))
 
     def _has_floats(self) -> bool:
@@ -205,7 +203,7 @@ class Computation(Parameterized):
             *(
                 getattr(part._original, name)
                 for part in self._with_parts()
-                for name, declaration in declarations(type(part)).items()
+                for name, declaration in part._declared.items()
                 if declaration.kind.numeric or declaration.kind is UNREAD
             )
         )
@@ -220,7 +218,7 @@ def _guarded(formula: Callable[..., Any]) -> Any:
             return formula(self, x, y)
         inputs, rounded = Inputs([x, y], 1), kernel._has_floats()
         kernel._judge(inputs)
-        if rounded and not _computes_by_pairs(type(self)):
+        if rounded and not _computes_by_pairs(self._class):
             with suppress(TypeError):  # Symbols do not fit in floats, and need the formula.
                 return kernel._float_pair(inputs)
         return like_parameters(formula(kernel, x, y), 0.0 if rounded else 0)

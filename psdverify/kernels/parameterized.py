@@ -69,16 +69,24 @@ class Parameterized:
         if "__repr__" not in vars(cls):
             cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
+    @property
+    def _class(self) -> type:
+        return type(self)
+
+    @property
+    def _declared(self) -> dict[str, Declaration]:
+        return declarations(self._class)
+
     def _checked(self) -> Self:
         """A copy whose declared parameters have been checked, and are in exact form."""
-        if self._given is not None or not (declared := declarations(type(self))):
+        if self._given is not None or not (declared := self._declared):
             return self
         try:
-            key = _frozen(vars(self) | {name: getattr(self, name) for name in _names(type(self))})
+            key = _frozen(vars(self) | {name: getattr(self, name) for name in _names(self._class)})
         except _NotPlainError:
             return self._read(declared)
         # Reading exactly takes longer than a small Gram matrix does, so equal kernels share it.
-        if not (slot := _slot(type(self), key)):
+        if not (slot := _slot(self._class, key)):
             slot.append(deepcopy(self)._read(declared))
         return slot[0]  # type: ignore[no-any-return]
 
@@ -92,7 +100,7 @@ class Parameterized:
 
     def _changed(self, change: Callable[[Declaration, Any], Any]) -> Self:
         """Another checked copy, with ``change`` applied to each declared parameter."""
-        declared = declarations(type(self)).items()
+        declared = self._declared.items()
         return self._holding({name: change(one, getattr(self, name)) for name, one in declared})
 
     def _holding(self, values: dict[str, Any]) -> Self:
@@ -109,7 +117,7 @@ class Parameterized:
     def _with_parts(self) -> Iterator[Self]:
         """This checked copy, and those that it is built from, at any depth."""
         yield self
-        for name in declarations(type(self)):
+        for name in self._declared:
             value = getattr(self, name)
             for part in value if type(value) is list else [value]:
                 if isinstance(part, Parameterized):
@@ -126,7 +134,7 @@ class Parameterized:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, with those of inner kernels as ``inner__name``."""
-        own = {name: getattr(self, name) for name in _names(type(self))}
+        own = {name: getattr(self, name) for name in _names(self._class)}
         inner = {
             f"{name}__{key}": value
             for name, part in own.items()
@@ -153,7 +161,7 @@ class _NotPlainError(Exception):
     """A value that is too large to compare on each call, or may change unseen."""
 
 
-def _frozen(value: Any) -> Hashable:
+def _frozen(value: Any) -> Any:
     """Equal only for plain data of equal types and contents."""
     if (kind := type(value)) in _ATOMS:
         return kind, value

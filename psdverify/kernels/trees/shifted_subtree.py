@@ -31,7 +31,7 @@ class ShiftedSubtree(WeightedKernel):
     compares = "trees"
 
     by: Annotated[
-        str, one_of("depth", "preorder"), Option("A subtree's position: depth or preorder.")
+        Any, one_of("depth", "preorder"), Option("A subtree's position: depth or preorder.")
     ] = "depth"
     positions: Positions = None
     shifts: Shifts = None
