@@ -2,26 +2,55 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats
-from psdverify.runtime import in_threads
+from psdverify.runtime import in_threads, thread_count
 
 _HEIGHT, _WIDTH = 64, 2048  # A tile of a megabyte, which stays in the cache.
+_MOST_VECTORS = 16  # A shortcut keeps tables with a column for each vector.
 
 
 def multiply(blocks: Blocks, rows: range, columns: range, vectors: Floats) -> Floats:
-    """``blocks.block(rows, columns) @ vectors``, by the kernel's own shortcut if it has one."""
-    if (shortcut := blocks.product(rows, columns, vectors)) is not None:
-        return shortcut
+    """``blocks.block(rows, columns) @ vectors``, by the kernel's own shortcut if that is faster."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        shortcut = blocks.product(rows, columns, vectors)
+    return _by_tiles(blocks, rows, columns, vectors) if shortcut is None else shortcut
 
-    def strip(top: int) -> Floats:
-        down = rows[top : top + _HEIGHT]
-        total = np.zeros((len(down), vectors.shape[1]))
+
+def pair_total(rows: range, columns: range) -> int:
+    """The number of values that a product by blocks computes."""
+    return len(rows) * len(columns) // (2 if rows == columns else 1)
+
+
+def in_slabs(vectors: Floats) -> list[tuple[Floats, Any]]:
+    """The vectors a few at a time, each slab with the ``width`` that compiled loops take."""
+    starts = range(0, vectors.shape[1], _MOST_VECTORS)
+    slabs = [np.array(vectors[:, start : start + _MOST_VECTORS], order="C") for start in starts]
+    return [(slab, (0,) if slab.shape[1] == 1 else np.empty(slab.shape[1])) for slab in slabs]
+
+
+def _by_tiles(blocks: Blocks, rows: range, columns: range, vectors: Floats) -> Floats:
+    symmetric = rows == columns  # Then the tiles left of the diagonal also serve above it.
+    tiles = []
+    for top in range(0, len(rows), _HEIGHT):
+        down, stop = slice(top, top + _HEIGHT), top if symmetric else len(columns)
+        tiles += [(down, slice(left, min(left + _WIDTH, stop))) for left in range(0, stop, _WIDTH)]
+        tiles += [(down, down)] if symmetric else []
+
+    def add_up(share: list[tuple[slice, slice]]) -> Floats:
+        total = np.zeros((len(rows), vectors.shape[1]))
         with np.errstate(over="ignore", invalid="ignore"):
-            for left in range(0, len(columns), _WIDTH):
-                span = slice(left, left + _WIDTH)
-                total += blocks.block(down, columns[span]) @ vectors[span]
+            for down, across in share:
+                values = blocks.block(rows[down], columns[across])
+                total[down] += values @ vectors[across]
+                if symmetric and down != across:
+                    total[across] += values.T @ vectors[down]
         return total
 
-    return np.concatenate(in_threads(strip, range(0, len(rows), _HEIGHT)))
+    threads = min(thread_count(), len(tiles))
+    # Neighbours differ in size, so the shares are dealt from the sorted tiles.
+    tiles.sort(key=lambda tile: tile[1].stop - tile[1].start)
+    return np.sum(in_threads(add_up, [tiles[n::threads] for n in range(threads)]), axis=0)

@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
+from copy import deepcopy
+from functools import cache, partial
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
 
+from psdverify.kernels.audit import Audit
 from psdverify.kernels.base import Kernel
+from psdverify.kernels.driver import Blocks
+from psdverify.kernels.guard import Standing
+from psdverify.kernels.inputs import Inputs, as_inputs
+from psdverify.kernels.memory import TooLargeError
+from psdverify.kernels.products import multiply
+from psdverify.numbers import whole_number
 from psdverify.scale.job import Job, compute_block
 
 
@@ -48,27 +58,75 @@ def gram_operator(
     *,
     block_size: int | None = None,
 ) -> Any:
-    """``kernel(X, Y)`` as a SciPy ``LinearOperator``. Each product computes every block anew."""
+    """``kernel(X, Y)`` as a SciPy ``LinearOperator``, which never holds the matrix.
+
+    A product computes every block anew. Weighted-degree, spectrum and gapped k-mer kernels, and
+    their sums, multiples and normalised forms, instead sum the coefficients by word where that is
+    faster, in time linear in ``len(X) + len(Y)``.
+    """
     from scipy.sparse.linalg import LinearOperator
 
-    job = Job(kernel, X, Y, block_size)
+    matrix = _Matrix(kernel, X, Y, block_size)
+    forward, backward = (partial(matrix.times, transposed=flag) for flag in (False, True))
+    return LinearOperator(matrix.shape, forward, backward, forward, np.float64, backward)
 
-    def product(vectors: NDArray[Any], transposed: bool = False) -> NDArray[Any]:
+
+class _Matrix:
+    """Multiplies through blocks that are prepared for all the inputs, or else through a ``Job``."""
+
+    def __init__(
+        self, kernel: Kernel, X: Iterable[Any], Y: Iterable[Any] | None, block_size: int | None
+    ) -> None:
+        if block_size is not None:
+            whole_number(block_size, "block_size")
+        rows = as_inputs(X, "X")
+        columns = None if Y is None or Y is X else as_inputs(Y, "Y")
+        inputs = Inputs(rows) if columns is None else Inputs(rows + columns, len(rows))
+        self.sides = range(len(rows)), range(inputs.first_column or 0, len(inputs))
+        self.shape = len(self.sides[0]), len(self.sides[1])
+        kernel = deepcopy(kernel)  # A later set_params must not reach the operator.
+        self.job = cache(partial(Job, kernel, rows, columns, block_size))
+        self.blocks: Blocks | None = None
+        self.audit: Audit | None = None
+        if isinstance(kernel, Kernel) and 0 not in self.shape:
+            self._prepare(kernel, inputs)
+        if self.blocks is None:
+            self.job()  # Checks the whole input now.
+
+    def _prepare(self, kernel: Kernel, inputs: Inputs) -> None:
+        is_open = kernel._standing(inputs) is Standing.OPEN
+        if is_open and inputs.first_column is None:
+            self.audit = kernel._audit(inputs, kernel._blocks(inputs))
+        # Ordinary calls check the values of a kernel that has no proof.
+        if not is_open and kernel._blocks(Inputs(inputs[:1])).linear:
+            with suppress(TooLargeError):
+                self.blocks = kernel._blocks(inputs)
+
+    def times(self, vectors: Any, transposed: bool) -> NDArray[Any]:
         vectors = np.asarray(vectors.toarray() if hasattr(vectors, "toarray") else vectors)
-        length = job.shape[1] if transposed else job.shape[0]
-        result = np.zeros((length, *vectors.shape[1:]), np.result_type(vectors, np.float64))
-        for down, across in job.blocks():
-            values = compute_block(job.kernel, down, across)
-            mirrored = job.is_mirrored(down, across)
-            if mirrored or not transposed:
-                result[down.span] += values @ vectors[across.span]
-            if mirrored or transposed:
-                result[across.span] += values.T @ vectors[down.span]
+        if np.iscomplexobj(vectors):
+            return self.times(vectors.real, transposed) + 1j * self.times(vectors.imag, transposed)
+        if self.blocks and vectors.size:
+            rows, columns = self.sides[::-1] if transposed else self.sides
+            table = vectors.reshape(len(columns), -1).astype(np.float64)
+            with suppress(TooLargeError):
+                result = multiply(self.blocks, rows, columns, table)
+                if np.isfinite(result).all():  # Otherwise the blocks name a value that overflows.
+                    return result.reshape(len(rows), *vectors.shape[1:])
+        result = _by_blocks(self.job(), vectors, transposed)
+        if self.audit:
+            self.audit.product(vectors, result)
         return result
 
-    def transposed_product(vectors: NDArray[Any]) -> NDArray[Any]:
-        return product(vectors, transposed=True)
 
-    return LinearOperator(
-        job.shape, product, transposed_product, product, np.float64, transposed_product
-    )
+def _by_blocks(job: Job, vectors: NDArray[Any], transposed: bool) -> NDArray[Any]:
+    length = job.shape[1] if transposed else job.shape[0]
+    result = np.zeros((length, *vectors.shape[1:]), np.result_type(vectors, np.float64))
+    for down, across in job.blocks():
+        values = compute_block(job.kernel, down, across)
+        mirrored = job.is_mirrored(down, across)
+        if mirrored or not transposed:
+            result[down.span] += values @ vectors[across.span]
+        if mirrored or transposed:
+            result[across.span] += values.T @ vectors[down.span]
+    return result

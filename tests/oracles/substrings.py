@@ -10,6 +10,25 @@ def coefficient(i, j, positions=None, shifts=None):
     return ratio * (1 if positions is None else Fraction(positions[min(i, j) - 1]))
 
 
+def reverse_complement(x):
+    return x[::-1].translate(str.maketrans("ACGT", "TGCA"))
+
+
+def mismatch(x, y, length, weights, both_strands=False, ignore=""):
+    """Σ weights[m] over the pairs of words that count, for m mismatches."""
+
+    def words(text):
+        every = (text[i : i + length] for i in range(len(text) - length + 1))
+        kept = [word for word in every if not set(word) & set(ignore)]
+        if both_strands:
+            return [word.upper() for word in kept if set(word.upper()) <= set("ACGT")]
+        return kept
+
+    others = words(y) + [reverse_complement(word) for word in words(y) if both_strands]
+    distances = (sum(a != b for a, b in zip(u, v, strict=True)) for u in words(x) for v in others)
+    return sum(weights[m] for m in distances if m < len(weights))
+
+
 def spectrum(x, y, betas):
     return sum(
         Fraction(beta)

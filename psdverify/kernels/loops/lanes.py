@@ -160,13 +160,15 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 @intrinsic
 def similarity(typing: Any, a: Any, b: Any) -> Any:
-    """δ(a, b) of two letters, or the product of two scores."""
+    """δ(a, b) of two letters, of which 0 matches nothing, or the product of two scores."""
 
     def emit(builder: Any, left: Any, right: Any) -> Any:
         if a == _REALS:
             return builder.fmul(left, right)
         reals = ir.VectorType(ir.DoubleType(), LANES)
-        return builder.select(builder.icmp_unsigned("==", left, right), reals(1.0), reals(None))
+        is_letter = builder.icmp_unsigned("!=", right, right.type(None))
+        same = builder.and_(builder.icmp_unsigned("==", left, right), is_letter)
+        return builder.select(same, reals(1.0), reals(None))
 
     return _REALS(a, a), on_lanes(a, emit)
 

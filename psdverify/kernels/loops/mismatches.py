@@ -49,15 +49,15 @@ def mark_words(codes: Any, offsets: Any, length: int, blank: int, ends: Any) -> 
 def weigh_pairs(rows: Any, columns: Any, length: int, weights: Any, work: Any, out: Any) -> None:
     """Fill ``out[row, column]`` with Σ ``weights[slack]`` over the pairs of words.
 
-    The letters of the rows stand end to end, a strand at a time, each with its move. ``order``
+    The letters of the rows stand end to end, each with its move. ``order``
     lists the columns so that strings of like lengths share a group.
     """
     pairs = rows[0]
-    codes, ends, offsets, order, padding = columns
+    codes, ends, spans, order, padding = columns
     letters, gates, changes, edge, counts = work
     for first in range(0, len(order), LANES):
         group = order[first : first + LANES]
-        size = _lay_out(codes, ends, offsets, group, length, len(weights), padding, letters, gates)
+        size = _lay_out(codes, ends, spans, group, length, len(weights), padding, letters, gates)
         counts[:] = 0
         edge[:] = gates[0, 0]
         for column in range(length, size, WIDTH):
@@ -75,7 +75,7 @@ def weigh_pairs(rows: Any, columns: Any, length: int, weights: Any, work: Any, o
 def _lay_out(
     codes: Any,
     ends: Any,
-    offsets: Any,
+    spans: Any,
     group: Any,
     length: int,
     slacks: int,
@@ -84,12 +84,12 @@ def _lay_out(
     gates: Any,
 ) -> int:
     """Write the group as ``[position, lane]`` after a word of padding, and say where it ends."""
-    size = length + offsets[group[-1] + 1] - offsets[group[-1]]
+    size = length + spans[group[-1], 1] - spans[group[-1], 0]
     letters[: size + WIDTH] = padding
     gates[: size + WIDTH] = -1 - length
     for lane in range(len(group)):
-        start = offsets[group[lane]]
-        for place in range(start, offsets[group[lane] + 1]):
+        start = spans[group[lane], 0]
+        for place in range(start, spans[group[lane], 1]):
             position = uintp(length + place - start)
             letters[position, lane] = codes[uintp(place)]
             if ends[uintp(place)]:

@@ -13,15 +13,15 @@ from psdverify.runtime import compiled
 def sum_matches(xs: Any, ys: Any, lanes: Any, decay: Any, band: Any, state: Any) -> None:
     """Add to totals[n] the weight of the common subsequences of length n + 1.
 
-    The last axis holds ``len(lanes)`` independent pairs of strings. ``band`` is C as position
-    weights, offsets j − i and their shift weights; with no offsets every pair of starts weighs 1.
+    The last axis holds ``len(lanes)`` independent pairs of strings. ``band`` is C as offsets j − i,
+    each with its diagonal; with no offsets every pair of starts weighs 1.
     Run as plain Python on arrays of objects, this gives exact values and polynomials.
 
     Before row i, tails[j, n] sums the matches of length n that start after x[i] and after y[j],
     each decayed from there. It comes as 1 for n = 0, and as 0 otherwise. runs[n] is the part of
     the next tails[j, n + 1] that starts in row i.
     """
-    main, offsets, ratios = band
+    offsets, diagonals = band
     tails, runs, totals = state
     last, square, nothing = max(len(totals) - 1, 0), decay * decay, decay * 0
     for i in range(len(xs) - 1, -1, -1):
@@ -31,7 +31,7 @@ def sum_matches(xs: Any, ys: Any, lanes: Any, decay: Any, band: Any, state: Any)
             for d in range(len(offsets)):
                 j = i + offsets[d]
                 if 0 <= j < len(ys):
-                    weight = ratios[d] * main[min(i, j)] * square
+                    weight = diagonals[d][min(i, j)] * square
                     for lane in range(len(lanes)):
                         if xs[i, lane] == ys[j, lane]:
                             totals[n, lane] += weight * tails[j, n, lane]
@@ -54,9 +54,10 @@ def sum_matches(xs: Any, ys: Any, lanes: Any, decay: Any, band: Any, state: Any)
 
 @compiled()
 def count_letters(codes: Any, offsets: Any, letters: int, counts: Any) -> None:
-    """The number of distinct letters in each string."""
-    last_seen = np.full(letters, -1)
+    """The number of distinct letters in each string, without the blank."""
+    last_seen = np.full(letters + 1, -1)
     for s in range(len(counts)):
+        last_seen[letters] = s
         for place in range(offsets[s], offsets[s + 1]):
             counts[s] += last_seen[codes[place]] != s
             last_seen[codes[place]] = s
@@ -75,7 +76,7 @@ def list_words(codes: Any, offsets: Any, letters: int, length: int, decay: float
         start, stop = offsets[s], offsets[s + 1]
         own = _rank_letters(codes[start:stop], rank)
         q = len(own)
-        if stop - start < length:
+        if stop - start < length or not q:
             stops[s] = size
             continue
         # Words of length n take the q**n cells from firsts[n] on.
@@ -90,6 +91,9 @@ def list_words(codes: Any, offsets: Any, letters: int, length: int, decay: float
         longest, count = tails[top:], len(tails) - top
         sums = np.zeros((0 if len(places) else q, count))
         for place in range(stop - 1, start - 1, -1):
+            if codes[place] == letters:  # A blank starts no word, but lengthens the spans.
+                tails[1:] *= decay
+                continue
             letter = rank[codes[place]]
             if len(places):
                 for u in range(count):
@@ -120,7 +124,7 @@ def _rank_letters(string: Any, rank: Any) -> Any:
     """The string's distinct letters in order, with each one's place written to ``rank``."""
     own, count = np.empty(len(string), np.int64), 0
     for letter in string:
-        if rank[letter] < count and own[rank[letter]] == letter:
+        if letter == len(rank) or (rank[letter] < count and own[rank[letter]] == letter):
             continue
         place = count
         while place and own[place - 1] > letter:

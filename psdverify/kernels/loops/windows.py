@@ -1,7 +1,7 @@
 """The sliding-window kernels, on ``LANES`` pairs at a time.
 
-``strings[group, position, lane]`` holds scores, or letters followed by at least three positions of
-a padding that equals no letter.
+``strings[group, position, lane]`` holds scores, or letters followed by at least three zeros. The
+letter 0 matches nothing.
 """
 
 from __future__ import annotations

@@ -11,9 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.memory import require_memory
-from psdverify.kernels.parameters import as_floats
 from psdverify.kernels.strings.letters import Encoded
-from psdverify.theory.weights import Weights
 
 #: The strings of a group, which the compiled loops compare with one string all at once.
 LANES = 32
@@ -21,19 +19,6 @@ LANES = 32
 #: One call of a loop: the strings, the ranges of rows and of groups, whether each lane meets its
 #: own string instead of a row, the output, and working memory.
 Job = tuple[Any, tuple[int, int], tuple[int, int], bool, Any, Any]
-
-
-def float_weights(weights: Weights, length: int) -> tuple[Floats, NDArray[np.int64], Floats]:
-    """w₁..w_length, the shifts that reach so far, from 0, and their weights, with w̄₀ = 1."""
-    shifts = {0: 1} | {s: w for s, w in weights.active_shifts.items() if s < length}
-    shift_weights = as_floats(shifts.values(), "shifts")
-    if weights.length is None:
-        positions = np.ones(length)
-    elif isinstance(stored := weights.stored_positions, tuple):
-        positions = as_floats(stored, "positions")
-    else:
-        positions = stored
-    return positions[:length], np.array(list(shifts), np.int64), shift_weights
 
 
 def side_by_side(
@@ -52,7 +37,7 @@ def side_by_side(
 
 
 def padded_letters(strings: Encoded, width: int) -> NDArray[Any]:
-    """The codes as ``[group, lane, position]``, filled up with the first unused code."""
+    """The codes as ``[group, lane, position]``, filled up with blanks."""
     unused = len(strings.alphabet)
     codes = strings.codes.astype(np.uint8 if unused < 256 else np.int32, copy=False)
     return side_by_side(codes, strings.lengths, width, unused)
@@ -69,9 +54,15 @@ def bit_planes(strings: Encoded) -> NDArray[np.uint64]:
     lengths.flat[: len(strings)] = strings.lengths
     missing = 64 * np.arange(1, words)[:, None] - lengths
     planes[:, :-1, 0] = ~np.uint64(0) >> np.maximum(missing, 0).astype(np.uint64)
+
+    def pack(is_set: NDArray[Any]) -> NDArray[np.uint64]:
+        packed = np.packbits(is_set, bitorder="little").view("<u8")
+        return packed.reshape(len(codes), LANES, -1).transpose(0, 2, 1)
+
     for bit in range(bits):
-        packed = np.packbits(codes & (1 << bit), bitorder="little").view("<u8")
-        planes[:, :-1, 1 + bit] = packed.reshape(len(codes), LANES, -1).transpose(0, 2, 1)
+        planes[:, :-1, 1 + bit] = pack(codes & (1 << bit))
+    if strings.has_blanks:
+        planes[:, :-1, 0] &= pack(codes != len(strings.alphabet))
     return planes
 
 

@@ -16,13 +16,13 @@ from psdverify.kernels.features import (
     Integers,
     feature_product,
     pair_count,
-    position_weights,
-    shift_weights,
     shifted_product,
     weighted_sum,
 )
 from psdverify.kernels.memory import require_memory
+from psdverify.kernels.strings.diagonals import float_diagonals
 from psdverify.kernels.strings.letters import Encoded
+from psdverify.terms.weights import coupling
 from psdverify.theory.weights import Weights
 
 _LANES = 64  # Pairs of strings that go through the recursion side by side.
@@ -54,12 +54,20 @@ def exact_sums(strings: Encoded, order: int, decay: Any, weights: Weights | None
     """The value on two strings for each length up to ``order``, in the ring of the parameters."""
     from psdverify.kernels.loops.subsequences import sum_matches
 
-    band: tuple[Any, ...] = (), (), ()
+    band: tuple[Any, ...] = (), ()
     if weights is not None:
-        band = weights.positions or [1] * strings.longest, *_offsets(weights.active_shifts)
+        positions = weights.positions or [1] * strings.longest
+        diagonals = {
+            shift: [
+                coupling(w, weight, i) for i, w in enumerate(positions[: len(positions) - shift])
+            ]
+            for shift, weight in ({0: 1} | weights.active_shifts).items()
+            if shift < len(positions)
+        }
+        band = _both_sides(list(diagonals), list(diagonals.values()))
     order = min(order, int(strings.lengths.min()))
     plain = getattr(sum_matches, "py_func", sum_matches)
-    xs, ys = (strings[n].astype(object)[:, None] for n in (0, 1))
+    xs, ys = (codes.astype(object)[:, None] for codes in strings.apart())
     return list(_run(plain, xs, ys, order, decay, band, object)[:, 0])
 
 
@@ -76,9 +84,9 @@ def _run(loop: Any, xs: Any, ys: Any, order: int, decay: Any, band: Any, dtype: 
     return totals
 
 
-def _offsets(shifts: dict[int, Any]) -> tuple[list[int], list[Any]]:
-    """Each j − i in the band of C, and its shift weight."""
-    return [0, *shifts, *(-s for s in shifts)], [1, *shifts.values(), *shifts.values()]
+def _both_sides(shifts: list[int], diagonals: list[Any]) -> tuple[list[int], list[Any]]:
+    """Each j − i in the band of C, and its diagonal."""
+    return shifts + [-shift for shift in shifts[1:]], diagonals + diagonals[1:]
 
 
 def _sizes_if_listing_pays(
@@ -94,7 +102,7 @@ def _sizes_if_listing_pays(
     count_letters(strings.codes, strings.offsets, letters, own)
     own[strings.lengths < lengths[0]] = 0
     starts = own if weights is None else strings.lengths
-    spread = 1 if weights is None else 2 + 2 * len(weights.active_shifts)
+    spread = 1 if weights is None else 2 + 2 * len(weights.stored_shifts)
     sizes = [float((starts * own ** (n - 1)).sum()) for n in lengths]
     updates = sum(float((strings.lengths * own ** (n - 1)).sum()) * 3 for n in lengths)
     words = sum(sizes) * spread
@@ -131,11 +139,11 @@ class _Recursion(Blocks):
     ) -> None:
         self.strings, self.betas, self.decay = strings, betas, decay
         self.cost = _CELL * len(betas) * float(strings.lengths.mean()) ** 2 + 100
-        self.band = np.empty(0), np.empty(0, np.int64), np.empty(0)
+        self.band = np.empty(0, np.int64), np.empty((0, 0))
         if weights is not None:
-            offsets, ratios = _offsets(shift_weights(weights, strings.longest))
-            main = position_weights(weights, np.arange(1, strings.longest + 1))
-            self.band = main, np.array(offsets, np.int64), np.array(ratios, np.float64)
+            diagonals = float_diagonals(weights, strings.longest)
+            offsets, rows = _both_sides(diagonals.shifts.tolist(), list(diagonals.band().T))
+            self.band = np.array(offsets, np.int64), np.array(rows)
         # An order that no batch changes decides which string of a pair is x, and so the rounding.
         texts = [
             (len(x), x.astype(">u4").tobytes())
@@ -174,7 +182,8 @@ class _Recursion(Blocks):
         lengths = self.strings.lengths[indices]
         places = np.arange(lengths.max())[:, None]
         letters = self.strings.codes.take(self.strings.offsets[indices] + places, mode="clip")
-        return np.where(places < lengths, letters, np.float64(padding))
+        is_letter = (places < lengths) & (letters != len(self.strings.alphabet))
+        return np.where(is_letter, letters, np.float64(padding))
 
 
 def _groups(heights: Integers, widths: Integers, order: int) -> Iterator[Integers]:

@@ -22,19 +22,25 @@ _UNSEEN = 255
 class Encoded:
     """String i is ``codes[offsets[i]:offsets[i + 1]]``, and code c stands for ``alphabet[c]``.
 
-    The alphabet is sorted and holds just the letters that occur. Codes are uint8 for up to 256
-    letters, and int32 beyond.
+    The alphabet is sorted. With ``has_blanks`` the first unused code stands for a *blank*, which
+    takes up a position and matches nothing. Codes are uint8 where they fit, and else int32.
     """
 
     codes: NDArray[Any]
     offsets: NDArray[np.int64]
     alphabet: Alphabet
+    has_blanks: bool = False
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def __getitem__(self, index: int) -> NDArray[Any]:
         return self.codes[self.offsets[index] : self.offsets[index + 1]]
+
+    def apart(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The first two strings, with codes that are equal only where letters match."""
+        first, second = self[0].astype(np.int64), self[1].astype(np.int64)
+        return first, np.where(second == len(self.alphabet), -1, second)
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:

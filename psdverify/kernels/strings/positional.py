@@ -6,24 +6,22 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
 from psdverify.kernels.inputs import read_once
 from psdverify.kernels.parameters import Option, one_of
 from psdverify.kernels.strings.letters import Encoded, aligned_length, encode
+from psdverify.kernels.strings.string_kernel import StringKernel
 from psdverify.kernels.weighted import WeightedKernel
-from psdverify.terms import lifts
 from psdverify.terms.base import Term
 from psdverify.terms.closure import Named
 from psdverify.terms.codon import Codon
+from psdverify.terms.lifts import LeftAligned, Lift
 
 Align = Annotated[str | None, one_of("left"), Option("left: allow strings of unequal lengths.")]
 
 
 @dataclass(eq=False)
-class AlignedKernel(Kernel):
+class AlignedKernel(StringKernel):
     """A kernel on strings of one length, or with ``align="left"`` of any up to that length."""
-
-    compares = "strings"
 
     align: Align = field(default=None, kw_only=True)
 
@@ -37,21 +35,20 @@ class AlignedKernel(Kernel):
         return read_once(inputs, self._align)
 
     def _align(self, inputs: list[Any]) -> tuple[Encoded, int]:
-        strings = encode(inputs)
+        strings = self._strings(inputs)
         return strings, aligned_length(inputs, strings.lengths, self.align, self._fixed_length)
 
     def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
-        strings, length = self._aligned(inputs)
-        return length, strings.alphabet
+        return self._aligned(inputs)[1], encode(inputs).alphabet
 
     def _lengths(self) -> range:
         if (length := self._fixed_length) is None:
             return super()._lengths()
         return range(0 if self.align else length, length + 1)
 
-    def _on_lengths(self, term: lifts.Lift | Codon) -> Term:
-        """The term on strings of one length, as it stands or with ``align="left"``."""
-        return lifts.LeftAligned(term) if self.align else term
+    def _with_options(self, term: Lift | Codon, alphabet: Alphabet | None) -> Term:
+        """The kernel's term, from the one that it has without ``align`` and ``ignore``."""
+        return self._ignoring(LeftAligned(term) if self.align else term, alphabet)
 
 
 class AlignedLift(AlignedKernel, WeightedKernel):

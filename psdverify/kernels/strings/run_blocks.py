@@ -7,15 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.kernels.driver import Floats
 from psdverify.kernels.parameters import as_floats
+from psdverify.kernels.products import pair_total
 from psdverify.kernels.strings.aligned import LANES, Job, LaneBlocks, aligned_empty, bit_planes
 from psdverify.kernels.strings.diagonals import float_diagonals
 from psdverify.kernels.strings.letters import Encoded
+from psdverify.kernels.strings.run_products import product_cost, run_product
 from psdverify.theory.weights import Weights
 
 
 class RunBlocks(LaneBlocks):
     """Σₙ βₙ Σᵢⱼ C[i,j] δ(x[i..i+n−1], y[j..j+n−1]) on these strings."""
+
+    linear = True
 
     def __init__(self, strings: Encoded, betas: Sequence[Any], weights: Weights) -> None:
         length = max(strings.longest, 1)
@@ -37,7 +42,14 @@ class RunBlocks(LaneBlocks):
         with np.errstate(over="ignore"):
             self.counted = shifts[level], (factors * levels[rows])[level], masks[rows[level]]
         self.weighed = shifts[~level], factors[~level], rows[~level], profiles
-        self.cost = (2 * len(shifts) - 1) * length * (0.06 if level.all() else 0.2) + 2
+        self.cost = (2 * len(shifts) - 1) * length * (0.07 if level.all() else 0.14) + 2
+
+    def product(self, rows: range, columns: range, vectors: Floats) -> Floats | None:
+        sizes = len(rows), len(columns), vectors.shape[1]
+        cost = product_cost(max(self.encoded.longest, 1), len(self.diagonals.shifts), *sizes)
+        if cost > self.cost * pair_total(rows, columns):
+            return None
+        return run_product(self.encoded, self.betas, self.diagonals, rows, columns, vectors)
 
     def _add_runs(self, job: Job) -> None:
         from psdverify.kernels.loops.runs import SHORT, TABLE_SHAPE, count_runs, weigh_runs

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Annotated, Any
@@ -26,16 +27,18 @@ from psdverify.kernels.parameters import (
 from psdverify.kernels.strings.aligned import (
     LANES,
     aligned_empty,
-    float_weights,
     group_range,
     padded_letters,
 )
+from psdverify.kernels.strings.diagonals import float_diagonals
 from psdverify.kernels.strings.letters import Encoded
 from psdverify.kernels.strings.positional import AlignedLift
+from psdverify.kernels.strings.run_blocks import RunBlocks
 from psdverify.kernels.strings.substitution import Table, tabulate
-from psdverify.kernels.strings.weighted_degree import RunBlocks, exact_runs
+from psdverify.kernels.strings.weighted_degree import exact_runs
 from psdverify.terms import closure, lifts
 from psdverify.terms.base import Term, letter_names
+from psdverify.terms.weights import coupling
 from psdverify.theory.weights import Weights
 
 _PROFILES = 128  # As many as fit in the L1 cache.
@@ -66,12 +69,14 @@ class Shifted(AlignedLift):
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         if self.base is None:
-            return self._on_lengths(self._lift(lifts.Words()))
+            return self._with_options(self._lift(lifts.Words()), alphabet)
         if callable(self.base) and alphabet is None:
             return closure.Opaque("a function of letters, with no alphabet given")
-        table, letters, _ = self._table(alphabet)
+        if not (letters := self._kept(alphabet or self._table(None)[1])):
+            return closure.Constant(Fraction(0))
+        table, _, _ = self._table(letters)
         refuse_symbols("base", *chain.from_iterable(table))
-        return self._on_lengths(self._lift(lifts.Table(letter_names(letters), table)))
+        return self._with_options(self._lift(lifts.Table(letter_names(letters), table)), alphabet)
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, _ = self._aligned(inputs)
@@ -97,11 +102,15 @@ def _exact_sum(pair: Encoded, table: Table, weights: Weights) -> Any:
     x, y = pair[0].tolist(), pair[1].tolist()
     positions = weights.positions or (1,) * pair.longest
 
-    def along(moved: list[int], fixed: list[int]) -> Any:
-        return sum(w * table[a][b] for w, a, b in zip(positions, moved, fixed, strict=False))
+    def along(moved: list[int], fixed: list[int], shift_weight: Any) -> Any:
+        return sum(
+            coupling(positions[i], shift_weight, i) * table[a][b]
+            for i, (a, b) in enumerate(zip(moved, fixed, strict=False))
+            if max(a, b) < len(table)  # Neither is a blank.
+        )
 
     shifts = weights.active_shifts.items()
-    return along(x, y) + sum(w * (along(x[s:], y) + along(y[s:], x)) for s, w in shifts)
+    return along(x, y, 1) + sum(along(x[s:], y, w) + along(y[s:], x, w) for s, w in shifts)
 
 
 class _TableBlocks(Blocks):
@@ -114,10 +123,9 @@ class _TableBlocks(Blocks):
         letters = len(table)
         padded = np.zeros((letters + 1, letters + 1))
         padded[:-1, :-1] = as_floats(chain.from_iterable(table), "base").reshape(letters, letters)
-        positions, shifts, shift_weights = float_weights(weights, strings.longest)
-        shift_weights[0] = 0.5
-        with np.errstate(over="ignore"):
-            self.settings = padded, shifts, np.outer(positions, shift_weights)
+        diagonals = float_diagonals(weights, strings.longest)
+        diagonals.factors[0] = 0.5
+        self.settings = padded, diagonals.shifts, diagonals.band()
         rows = padded_letters(strings, strings.longest)
         self.rows = rows.reshape(len(rows) * LANES, strings.longest)
         self.strings = rows.transpose(0, 2, 1).copy()

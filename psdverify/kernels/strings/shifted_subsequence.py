@@ -45,7 +45,9 @@ class ShiftedSubsequence(AlignedLift):
         return sum(beta * s for beta, s in zip(betas, sums, strict=False))
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return self._on_lengths(self._lift(lifts.Subsequences(read_betas(self.betas, self.k))))
+        return self._with_options(
+            self._lift(lifts.Subsequences(read_betas(self.betas, self.k))), alphabet
+        )
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas, (strings, _) = read_betas(self.betas, self.k), self._aligned(inputs)

@@ -5,34 +5,38 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Integers
-from psdverify.kernels.features import Features, feature_product, renumber, weighted_sum
+from psdverify.kernels.features import Features, renumber
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameters import Betas, WordLength, as_floats, read_betas
-from psdverify.kernels.strings.letters import Encoded, encode
+from psdverify.kernels.strings.letters import Encoded
+from psdverify.kernels.strings.string_kernel import BothStrands, StringKernel
+from psdverify.kernels.strings.word_counts import Keyed, WordCounts, compact
+from psdverify.kernels.strings.words import with_both_strands
 from psdverify.terms.base import Term
 
-_BYTES_PER_WORD = 40
+_BYTES_PER_CODE = 8
 
 
 @dataclass(eq=False)
-class Spectrum(Kernel):
+class Spectrum(StringKernel):
     """Σᵤ (occurrences of u in x)·(occurrences of u in y), over the words u of length ``k``.
 
-    With ``betas`` = β₁..β_k it is Σₙ βₙ times that kernel for length n.
+    With ``betas`` = β₁..β_k it is Σₙ βₙ times that kernel for length n. With
+    ``reverse_complement``, the words of the second string's reverse complement count too, and
+    words that hold a letter outside ACGT are left out.
     """
-
-    compares = "strings"
 
     k: WordLength
     betas: Betas = None
+    reverse_complement: BothStrands = False
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         read_betas(self.betas, self.k)
@@ -40,24 +44,33 @@ class Spectrum(Kernel):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas = as_floats(read_betas(self.betas, self.k), "betas").tolist()
-        strings = encode(inputs)
-        letters, size = len(strings.alphabet), len(strings.codes)
-        lengths = [n for n, beta in enumerate(betas[: strings.longest], 1) if beta]
-        most = sum(min(size, len(strings) * letters ** min(n, 64)) for n in lengths)
-        require_memory(_BYTES_PER_WORD * most, "counting words", "use fewer lengths or strings")
-        counts = _word_counts(strings, betas)
-        return weighted_sum([(beta, feature_product(words)) for beta, words in counts])
+        strings = self._strands(inputs)
+        orders = sum(beta != 0 for beta in betas[: strings.longest])
+        cure = "use fewer lengths or strings"
+        require_memory(_BYTES_PER_CODE * orders * len(strings.codes), "counting words", cure)
+        terms = [
+            Keyed(
+                beta / (1 + self.reverse_complement), bound, cache(partial(compact, words, bound))
+            )
+            for beta, words, bound in _word_counts(strings, betas)
+        ]
+        return WordCounts(terms, len(strings), len(strings.codes))
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact betas, and a SymPy expression for symbolic ones."""
-        total = 0
-        for beta, words in _word_counts(encode(Inputs([x, y], 1)), read_betas(self.betas, self.k)):
+        total, strings = 0, self._strands(Inputs([x, y], 1))
+        for beta, words, _ in _word_counts(strings, read_betas(self.betas, self.k)):
             first, second = (
                 Counter(words.keys[start:stop].tolist())
                 for start, stop in zip(words.starts, words.stops, strict=True)
             )
-            total += beta * sum(count * second[word] for word, count in first.items())
+            shared = sum(count * second[word] for word, count in first.items())
+            total += beta * (shared // (1 + self.reverse_complement))
         return total
+
+    def _strands(self, inputs: list[Any]) -> Encoded:
+        strings = self._strings(inputs)
+        return with_both_strands(strings) if self.reverse_complement else strings
 
 
 class _Words(NamedTuple):
@@ -68,16 +81,27 @@ class _Words(NamedTuple):
     bound: int
 
 
-def _word_counts(strings: Encoded, betas: Any) -> Iterator[tuple[Any, Features]]:
-    """Each βₙ that matters, with the strings' words of length n."""
-    letters = _Words(1, strings.codes, len(strings.alphabet))
+def _word_counts(strings: Encoded, betas: Any) -> Iterator[tuple[Any, Features, int]]:
+    """Each βₙ that matters, with the strings' words of length n and a bound on their keys."""
+    size = max(len(strings.alphabet), 1)
+    letters = _Words(1, strings.codes, size)
     starts, stops = strings.offsets[:-1], strings.offsets[1:]
+    if strings.has_blanks:  # A blank takes a letter's code, and its words are dropped below.
+        is_blank = strings.codes == len(strings.alphabet)
+        letters = _Words(1, np.where(is_blank, 0, strings.codes), size)
+        blanks_before = np.concatenate([[0], np.cumsum(is_blank)])
     words = None
     for length, beta in enumerate(betas[: strings.longest], 1):
-        if beta != 0:
-            more = _repeat(letters, length - (words.length if words else 0))
-            words = _join(words, more) if words else more
-            yield beta, Features(starts, np.maximum(starts, stops - length + 1), words.codes)
+        if beta == 0:
+            continue
+        more = _repeat(letters, length - (words.length if words else 0))
+        words = _join(words, more) if words else more
+        found = Features(starts, np.maximum(starts, stops - length + 1), words.codes)
+        if strings.has_blanks:
+            whole = np.flatnonzero(blanks_before[length:] == blanks_before[:-length])
+            bounds = (np.searchsorted(whole, bound) for bound in (found.starts, found.stops))
+            found = Features(*bounds, words.codes[whole])
+        yield beta, found, words.bound
 
 
 def _repeat(letters: _Words, length: int) -> _Words:

@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Annotated, Any
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
@@ -20,19 +19,17 @@ from psdverify.kernels.parameters import (
     read_betas,
 )
 from psdverify.kernels.strings.gapped import exact_sums, gapped_blocks
-from psdverify.kernels.strings.letters import encode
+from psdverify.kernels.strings.string_kernel import StringKernel
 from psdverify.terms.base import Term
 
 
 @dataclass(eq=False)
-class Subsequence(Kernel):
+class Subsequence(StringKernel):
     """Σ λ^(span(i) + span(j)) over the index lists i, j of length ``k`` with x[i] = y[j].
 
     λ is ``decay``, and a span is last − first + 1. With ``betas`` = β₁..β_k it is Σₙ βₙ times
     that kernel for length n.
     """
-
-    compares = "strings"
 
     k: WordLength
     decay: Annotated[Decay, Scale]
@@ -45,14 +42,14 @@ class Subsequence(Kernel):
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas = as_floats(read_betas(self.betas, self.k), "betas")
         (decay,) = as_floats([self.decay], "decay").tolist()
-        return gapped_blocks(inputs, encode(inputs), betas, decay, None)
+        return gapped_blocks(inputs, self._strings(inputs), betas, decay, None)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, and a SymPy expression for symbolic ones."""
         from flint import fmpq, fmpz_poly
 
         betas, decay = read_betas(self.betas, self.k), self.decay
-        strings = encode(Inputs([x, y], 1))
+        strings = self._strings(Inputs([x, y], 1))
         if isinstance(decay, Fraction):
             sums = exact_sums(strings, len(betas), fmpq(*decay.as_integer_ratio()), None)
             return sum(beta * exact_fraction(s) for beta, s in zip(betas, sums, strict=False))

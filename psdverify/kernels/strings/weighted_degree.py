@@ -28,6 +28,7 @@ from psdverify.kernels.strings.positional import AlignedLift
 from psdverify.kernels.strings.run_blocks import RunBlocks
 from psdverify.terms import lifts
 from psdverify.terms.base import Term
+from psdverify.terms.weights import coupling
 from psdverify.theory.weights import Weights
 
 
@@ -53,7 +54,7 @@ class WeightedDegree(AlignedLift):
         return exact_runs(strings, self._betas, self._weights)
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return self._on_lengths(self._lift(lifts.Words(self._betas)))
+        return self._with_options(self._lift(lifts.Words(self._betas)), alphabet)
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, _ = self._aligned(inputs)
@@ -73,7 +74,7 @@ def _default_betas(degree: int) -> tuple[Fraction, ...]:
 
 def exact_runs(pair: Encoded, betas: Sequence[Any], weights: Weights) -> Any:
     """The kernel on two strings: a match that goes on for r letters scores β₁ + ... + βᵣ."""
-    x, y = pair[0], pair[1]
+    x, y = pair.apart()
     scores = list(accumulate(betas[: pair.longest], initial=0))
     total = 0
     for shift, shift_weight in ({0: 1} | weights.active_shifts).items():
@@ -86,5 +87,6 @@ def exact_runs(pair: Encoded, betas: Sequence[Any], weights: Weights) -> Any:
             places = starts if weights.length else 0 * starts  # Flat positions are all alike.
             counts.update(zip(places.tolist(), runs.tolist(), strict=True))
         positions = weights.positions or (1,)
-        total += shift_weight * sum(n * positions[i] * scores[r] for (i, r), n in counts.items())
+        terms = counts.items()
+        total += sum(n * coupling(positions[i], shift_weight, i) * scores[r] for (i, r), n in terms)
     return total

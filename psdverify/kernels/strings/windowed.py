@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.alphabets import Alphabet
+from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
@@ -36,7 +37,7 @@ from psdverify.kernels.strings.aligned import (
 )
 from psdverify.kernels.strings.letters import Encoded, aligned_length
 from psdverify.kernels.strings.position_scores import exact_scores, float_scores
-from psdverify.kernels.strings.positional import AlignedKernel
+from psdverify.kernels.strings.positional import Align, AlignedKernel
 from psdverify.numbers import is_symbolic
 from psdverify.terms.base import Term
 from psdverify.terms.codon import CODON, Codon
@@ -50,7 +51,7 @@ WindowPower = Annotated[Count, Scale, Option("The power of each window.")]
 SumPower = Annotated[Count, Scale, Option("The power of the sum over windows.")]
 
 
-class _WindowKernel(AlignedKernel):
+class _Windows(Kernel):
     window: Any
     d1: int
     d2: int
@@ -60,17 +61,19 @@ class _WindowKernel(AlignedKernel):
         read_order(self.d1 * self.d2, "d1 times d2")
         return {"window": self.window, "d1": self.d1, "d2": self.d2}
 
+
+class _WindowKernel(_Windows, AlignedKernel):
     def _prepare(self, inputs: list[Any]) -> Blocks:
         (strings, length), parameters = self._aligned(inputs), self._parameters
         if not parameters.get("shift_weight") and 2 * len(self.window) < _PATTERN_BITS:
             return _raised(_pattern_blocks(strings, parameters), parameters)
-        letters = padded_letters(strings, length + CODON)
+        letters = len(strings.alphabet) - padded_letters(strings, length + CODON)  # A blank is 0.
         return _raised(_sliding_blocks(letters, strings.lengths, parameters), parameters)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, symbolic for symbolic ones."""
         strings, _ = self._aligned(Inputs([x, y], 1))
-        a, b = strings[0].tolist(), strings[1].tolist()
+        a, b = (codes.tolist() for codes in strings.apart())
         same = [int(p == q) for p, q in zip(a, b, strict=False)]
         shifted = [
             (a[i + CODON : i + CODON + 1] == [b[i]]) + (b[i + CODON : i + CODON + 1] == [a[i]])
@@ -116,27 +119,23 @@ class CodonImproved(_WindowKernel):
         return super()._parameters | {"shift_weight": self.shift_weight, "confined": self.confined}
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return self._on_lengths(Codon(**self._parameters))
+        return self._with_options(Codon(**self._parameters), alphabet)
 
 
 @dataclass(eq=False)
-class ScoredLocality(_WindowKernel):
+class ScoredLocality(_Windows):
     """``LocalityImproved`` on lists of per-position scores, with xᵢ·yᵢ in place of δ(xᵢ, yᵢ).
 
     For strings, use ``ScoredLocality(...).on(BigramScores(sites))``.
     """
 
-    compares = None
-
     window: Window
     d1: WindowPower
     d2: SumPower
+    align: Align = field(default=None, kw_only=True)
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         return self._inner_product("the products of scores within windows")
-
-    def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
-        return None, None  # Its inputs are no strings.
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         scores, lengths = float_scores(inputs)

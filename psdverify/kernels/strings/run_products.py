@@ -1,0 +1,76 @@
+"""Products with the weighted-degree kernel's matrix, in time linear in both numbers of strings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdverify.kernels.driver import Floats
+from psdverify.kernels.products import in_slabs
+from psdverify.kernels.strings.aligned import padded_letters
+from psdverify.kernels.strings.diagonals import Diagonals
+from psdverify.kernels.strings.letters import Encoded
+from psdverify.runtime import in_threads, thread_count
+
+_MOST_CHILDREN, _DIGIT_BITS = 32, 4  # The letters of a larger alphabet are read in digits.
+_PER_WORD, _PER_WORD_AND_VECTOR, _PER_POSITION = 22.0, 7.0, 10_000.0  # Rough nanoseconds.
+
+
+def product_cost(length: int, shifts: int, rows: int, columns: int, vectors: int) -> float:
+    """About the nanoseconds that ``run_product`` takes."""
+    words = (2 * shifts - 1) * rows + columns
+    return length * (_PER_POSITION + words * (_PER_WORD + _PER_WORD_AND_VECTOR * vectors))
+
+
+def run_product(
+    strings: Encoded,
+    betas: Floats,
+    diagonals: Diagonals,
+    rows: range,
+    columns: range,
+    vectors: Floats,
+) -> Floats:
+    """For each position, sum the coefficients of the columns by the word that starts there."""
+    from psdverify.kernels.loops.word_sums import prefix_sums
+
+    letters, base, digits = _by_position(strings, rows, columns)
+    spaced = np.zeros((len(betas), digits))
+    spaced[:, -1] = betas
+    shifts, factors, profile_of, profiles = diagonals
+
+    def job(position: int) -> tuple[int, NDArray[np.int64], Floats]:
+        """The rows' positions i that meet this one, with C[i, position]."""
+        starts = np.concatenate([position + shifts, position - shifts[1:]])
+        which = np.concatenate([np.arange(len(shifts)), np.arange(1, len(shifts))])
+        inside = (starts >= 0) & (starts < strings.longest)
+        starts, which = starts[inside], which[inside]
+        entries = factors[which] * profiles[profile_of[which], np.minimum(starts, position)]
+        return digits * position, digits * starts[entries != 0], entries[entries != 0]
+
+    def add_up(first: int) -> Floats:
+        outs = [np.zeros((len(rows), len(width))) for _, width in slabs]
+        with np.errstate(over="ignore", invalid="ignore"):
+            for position in range(first, strings.longest, threads):
+                for (slab, width), out in zip(slabs, outs, strict=True):
+                    prefix_sums(letters, base, spaced.ravel(), job(position), slab, width, out)
+        return np.hstack(outs)
+
+    slabs, threads = in_slabs(vectors), thread_count()
+    return np.sum(in_threads(add_up, range(threads)), axis=0)
+
+
+def _by_position(strings: Encoded, rows: range, columns: range) -> tuple[NDArray[Any], int, int]:
+    """``[digit of a position, string]``; the base, which also marks an end; digits to a letter."""
+    padded = padded_letters(strings, strings.longest + 1).reshape(-1, strings.longest + 1)
+    letters = np.concatenate([padded[part.start : part.stop] for part in (rows, columns)]).T
+    if 1 < (size := len(strings.alphabet)) <= _MOST_CHILDREN:
+        return np.ascontiguousarray(letters), size, 1
+    base, digits = 1 << _DIGIT_BITS, max(1, -(-size.bit_length() // _DIGIT_BITS))
+    spelled = np.empty((len(letters), digits, letters.shape[1]), np.uint8)
+    for digit in range(digits):
+        spelled[:, digit] = np.where(
+            letters == size, base, letters >> _DIGIT_BITS * digit & base - 1
+        )
+    return spelled.reshape(-1, letters.shape[1]), base, digits

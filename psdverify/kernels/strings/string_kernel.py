@@ -1,0 +1,89 @@
+"""What the kernels on strings share: letters to ignore, and the two strands of DNA."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Annotated, Any
+
+import numpy as np
+
+from psdverify.alphabets import Alphabet
+from psdverify.kernels.base import Kernel
+from psdverify.kernels.inputs import read_once
+from psdverify.kernels.parameters import Flag, Kind, Option
+from psdverify.kernels.strings.letters import Encoded, encode
+from psdverify.terms.base import Term, letter_names
+from psdverify.terms.closure import Constant
+from psdverify.terms.words import DNA, Ignoring
+
+
+def _read_letters(letters: Any, name: str) -> str | tuple[Hashable, ...]:
+    if isinstance(letters, str):
+        return letters
+    is_list = isinstance(letters, list | tuple | set | frozenset)
+    if not is_list or not all(isinstance(letter, Hashable) for letter in letters):
+        raise TypeError(
+            f'{name} must be letters, such as "N", or a list of tokens, not {letters!r:.40}'
+        )
+    return tuple(sorted(set(letters), key=repr))
+
+
+Ignore = Annotated[Any, Kind(_read_letters), Option("Letters that match nothing, such as N.")]
+BothStrands = Annotated[Flag, Option("Count the words of both strands of DNA.")]
+
+
+@dataclass(eq=False)
+class StringKernel(Kernel):
+    """A kernel on strings. The letters in ``ignore`` match nothing, not even themselves."""
+
+    compares = "strings"
+
+    ignore: Ignore = field(default=None, kw_only=True)
+
+    def _strings(self, inputs: list[Any]) -> Encoded:
+        """The inputs, with a blank for each letter that does not count."""
+        return read_once(inputs, self._without_ignored)
+
+    def _without_ignored(self, inputs: list[Any]) -> Encoded:
+        strings = encode(inputs)
+        kept = self._kept(strings.alphabet)
+        if not getattr(self, "reverse_complement", False):
+            return _recoded(strings, kept, {letter: code for code, letter in enumerate(kept)})
+        if {"U", "u"} & set(kept) and not {"T", "t"} & set(strings.alphabet):
+            raise ValueError(
+                "reverse_complement is for DNA, and these strings hold U but no T: write T for U, "
+                'or pass ignore="Uu" to leave out the words that hold it'
+            )
+        codes = {a: code for code, base in enumerate(DNA) for a in (base, base.lower())}
+        return _recoded(strings, DNA, {letter: codes[letter] for letter in kept if letter in codes})
+
+    def _kept(self, alphabet: Alphabet) -> Alphabet:
+        """The letters that are not ignored. Text that spells a whole token means that token."""
+        ignored = (
+            {self.ignore} if self.ignore and self.ignore in alphabet else set(self.ignore or ())
+        )
+        return tuple(letter for letter in alphabet if letter not in ignored)
+
+    def _ignoring(self, term: Any, alphabet: Alphabet | None) -> Term:
+        """The kernel's term on this alphabet, from the one that it has with no letter ignored."""
+        if not self.ignore:
+            return term
+        if alphabet is None:
+            names = letter_names(tuple(dict.fromkeys(self.ignore)))
+        else:
+            if not (kept := set(self._kept(alphabet))):
+                return Constant(Fraction(0))
+            named = zip(alphabet, letter_names(alphabet), strict=True)
+            names = tuple(name for letter, name in named if letter not in kept)
+        return Ignoring(term, names) if names else term
+
+
+def _recoded(strings: Encoded, alphabet: Alphabet, codes: dict[Any, int]) -> Encoded:
+    """The strings over another alphabet. Letters without a code become blanks."""
+    if alphabet == strings.alphabet and len(codes) == len(alphabet):
+        return strings
+    table = [codes.get(letter, len(alphabet)) for letter in strings.alphabet]
+    recoded = np.array(table, np.uint8 if len(alphabet) < 256 else np.int32)[strings.codes]
+    return Encoded(recoded, strings.offsets, alphabet, len(alphabet) in table)
