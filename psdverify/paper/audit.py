@@ -22,20 +22,25 @@ INDEFINITE_REACH = (
 )
 
 
+def shogun_entries(positions: Sequence[Any], reach: Sequence[int]) -> dict[tuple[int, int], Any]:
+    """The weight of δ(xᵢ, yⱼ) in Shogun's weighted-degree kernel with shifts, by (i, j) from 0.
+
+    At degree 1 the kernel is Σᵢ pᵢ·δ(xᵢ, yᵢ) + Σᵢ Σₛ (pᵢ·δ(xᵢ₊ₛ, yᵢ) + pᵢ₊ₛ·δ(xᵢ, yᵢ₊ₛ))/(2s), over
+    s ≤ reach[i]. Eq. (5) has pᵢ in both shifted terms.
+    """
+    entries = {(i, i): weight for i, weight in enumerate(positions)}
+    for i, greatest in enumerate(reach):
+        for j in range(i + 1, min(i + greatest + 1, len(positions))):
+            share = Fraction(1, 2 * (j - i))
+            entries[j, i], entries[i, j] = positions[i] * share, positions[j] * share
+    return entries
+
+
 def shogun_kernel(
     x: Sequence[Any], y: Sequence[Any], positions: Sequence[Any], reach: Sequence[int]
 ) -> Any:
-    """Shogun's weighted-degree kernel with shifts at degree 1, by its formula.
-
-    It is Σᵢ pᵢ·δ(xᵢ, yᵢ) + Σᵢ Σ_{s ≤ reach[i]} (pᵢ·δ(xᵢ₊ₛ, yᵢ) + pᵢ₊ₛ·δ(xᵢ, yᵢ₊ₛ))/(2s). Eq. (5)
-    has pᵢ in both shifted terms. The letters may be any tokens, such as the words of one length.
-    """
-    total = sum(weight for weight, a, b in zip(positions, x, y, strict=True) if a == b)
-    for i, greatest in enumerate(reach):
-        for s in range(1, min(greatest, len(x) - 1 - i) + 1):
-            sides = (positions[i], x[i + s] == y[i]), (positions[i + s], x[i] == y[i + s])
-            total += sum(weight * Fraction(1, 2 * s) for weight, matches in sides if matches)
-    return total
+    """That kernel's value. The letters may be any tokens, such as the words of one length."""
+    return sum(c for (i, j), c in shogun_entries(positions, reach).items() if x[i] == y[j])
 
 
 def findings() -> Iterator[Claim]:
@@ -65,7 +70,12 @@ def _varying_reach() -> Claim:
     reach, flat = INDEFINITE_REACH, profiles.flat(len(INDEFINITE_REACH))
     witness = verify(Weights(flat, profiles.limited(profiles.shogun(max(reach)), reach))).witness
     terms = list(zip(witness.inputs, witness.coefficients, strict=True)) if witness else []
-    value = sum(c * d * shogun_kernel(x, y, flat, reach) for x, c in terms for y, d in terms)
+    # The form is Σᵢⱼ cᵢⱼ Σₐ fᵢ(a)·fⱼ(a), where fᵢ(a) adds the coefficients of strings with a at i.
+    totals = [{a: sum(c for x, c in terms if x[i] == a) for a in "ACGT"} for i in range(len(flat))]
+    value = sum(
+        entry * sum(totals[i][a] * totals[j][a] for a in "ACGT")
+        for (i, j), entry in shogun_entries(flat, reach).items()
+    )
     return Claim(
         "Footnote 1",
         "if the greatest shift varies by position, 1/(2s) with flat positions can fail to be PSD",

@@ -52,7 +52,7 @@ def differences() -> Iterator[Claim]:
     value = sp.expand(Subsequence(2, decay).pair("ab", "acb"))
     yield Claim(
         "§2.1",
-        "the paper's span is iₙ − i₁; we add 1 as the slides do, so our kernel is λ² times its",
+        "the paper's span is iₙ − i₁; we add 1 as the slides do, which multiplies the kernel by λ²",
         f"ab in acb: we give {value}, and the paper's exponent is (2−1) + (3−1)",
         sp.expand(value / decay**2) == decay ** ((2 - 1) + (3 - 1)),
         "convention",

@@ -70,7 +70,8 @@ def _where_it_fails(matrix: CoefficientMatrix, index: int) -> str:
         return f"the weight at position {first + 1} is negative ({value})"
     shift, before, after = index - first, matrix.entry(first, 0), matrix.entry(index, 0)
     ratio = matrix.ratios[shift]
-    shift_weight = f"the weight {_in_full(Fraction(ratio[first] if is_list(ratio) else ratio))} of shift {shift}"
+    ratio = Fraction(ratio[first] if is_list(ratio) else ratio)
+    shift_weight = f"the weight {_in_full(ratio)} of shift {shift}"
     if after == 0:
         return (
             f"the weight drops to 0 at position {index + 1}, which {shift_weight} "
