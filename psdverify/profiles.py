@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from psdverify.linalg.band import MAX_BAND_ENTRIES
+from psdverify.mismatch_weights import leslie as leslie
+from psdverify.mismatch_weights import lsgkm as lsgkm
 from psdverify.numbers import exact, exact_list, whole_number
 from psdverify.theory.weight_lists import ByPosition, is_list, read_length
 from psdverify.theory.weights import Weights
