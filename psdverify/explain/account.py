@@ -116,8 +116,9 @@ def _witness(witness: Witness) -> Paragraph:
     count = len(witness.inputs)
     text = say(
         r"""On these @count inputs $x_i$ with coefficients $c_i$, the sum
-        $\sum_{i,j} c_i c_j K(x_i, x_j)$ is $@value$. A PSD kernel never makes it negative.""",
+        $\sum_{i,j} @first c_j K(x_i, x_j)$ is $@value$. A PSD kernel never makes it negative.""",
         count=str(count),
+        first=TeX(r"\bar c_i" if complex in map(type, witness.coefficients) else "c_i"),
         value=witness.value,
     )
     pairs = zip(witness.coefficients[:_SHOWN_INPUTS], witness.inputs[:_SHOWN_INPUTS], strict=False)

@@ -16,7 +16,8 @@ _SCHUR = "Schur's product theorem"
 
 @describe.register
 def _named(term: closure.Named) -> Prose:
-    return say("the kernel @name", name=term.name)
+    given = ", ".join(f"{name}={value}" for name, value in term.parameters)
+    return say("the kernel @name", name=f"{term.name}({given})" if given else term.name)
 
 
 @describe.register

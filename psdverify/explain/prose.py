@@ -86,6 +86,8 @@ def tex(value: Any) -> TeX:
         more = [r"\ldots"] if len(value) > _SHOWN_ITEMS else []
         items = [tex(item).source for item in value[:_SHOWN_ITEMS]]
         return TeX(", ".join(items + more))
+    if isinstance(value, complex):
+        return TeX(f"{value.real:.17g}{value.imag:+.17g}i")
     if not isinstance(value, int | float | Fraction):
         raise TypeError(f"only numbers and TeX go into a formula, not {value!r:.40}")
     shown = show_number(value)

@@ -9,10 +9,14 @@ from psdverify.terms.data import Count
 
 
 class Named(Term):
-    """The class or function of this name, which is taken to compute ``term``."""
+    """The class or function of this name, which is taken to compute ``term``.
+
+    ``parameters`` are those that it was given, as text for the reader. No rule looks at them.
+    """
 
     name: str
     term: Term
+    parameters: tuple[tuple[str, str], ...] = ()
 
     def describe(self) -> str:
         return f"this kernel ({self.name})"

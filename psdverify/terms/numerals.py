@@ -35,9 +35,9 @@ def bit_size(number: Fraction | int) -> int:
     return number.numerator.bit_length() + number.denominator.bit_length()
 
 
-def show_number(number: Fraction | int | float, digits: int = 6) -> str:
+def show_number(number: Fraction | int | float | complex, digits: int = 6) -> str:
     """A number of any size for people to read: exact if that is short, else rounded."""
-    if isinstance(number, float):
+    if isinstance(number, float | complex):
         return f"{number:.{digits}g}"
     top, bottom = number.as_integer_ratio()
     if abs(top) < 10**digits and bottom < 1000:
