@@ -7,8 +7,8 @@ import re
 from itertools import chain, pairwise
 
 from psdverify.files import PathLike
-from psdverify.io.number_tables import _REMARK, Table, counts_up, is_name
-from psdverify.io.tables import TOP_ROWS, Row, content_lines, split_header, split_rows
+from psdverify.io.number_tables import Table, counts_up, is_name, number_lines, trimmed
+from psdverify.io.tables import TOP_ROWS, Row, split_header, split_rows
 from psdverify.io.weight_columns import is_headed_as_weights
 from psdverify.linalg.matrix.reading import require_same_order
 
@@ -18,7 +18,7 @@ _LEFT_OUT = ("", "na", "nan")
 
 def read_square_table(path: PathLike) -> tuple[Table, list[str] | None]:
     """The entries, with a missing triangle filled in, and the labels if there are any."""
-    header, body = _under_header(_trimmed_rows(path))
+    header, body = _under_header(trimmed(split_rows(path, *number_lines(path))))
     if not body:
         raise ValueError(f"{path} holds no numbers")
     line, first = body[0]
@@ -37,18 +37,6 @@ def read_square_table(path: PathLike) -> tuple[Table, list[str] | None]:
     if not is_square or all(is_name(cells[0]) for cells in grid):
         raise _not_square(path, body)
     return table, labels
-
-
-def _trimmed_rows(path: PathLike) -> list[Row]:
-    numbers, lines, separator = content_lines(path)
-    lines = [_REMARK.sub("", line) if "#" in line else line for line in lines]
-    rows = split_rows(path, numbers, lines, separator)
-    margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
-    for _, cells in rows:
-        del cells[:margin]
-        while not cells[-1]:
-            cells.pop()
-    return rows
 
 
 def _under_header(rows: list[Row]) -> tuple[list[str], list[Row]]:

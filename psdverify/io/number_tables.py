@@ -53,11 +53,6 @@ class Table:
         del cells[:: self.width]
         return replace(self, cells=cells)
 
-    def without_first_row(self) -> Table:
-        """This table with its first row as the header."""
-        header, cells = self.cells[: self.width], self.cells[self.width :]
-        return replace(self, header=header, lines=self.lines[1:], cells=cells)
-
     def place(self, cell: str) -> str:
         """The file and line where this text first stands."""
         row, column = divmod(self.cells.index(cell), self.width)
@@ -113,20 +108,34 @@ def counts_up(cells: list[str]) -> bool:
     return any(all(cell == str(i) for i, cell in enumerate(cells, start)) for start in (0, 1))
 
 
-def read_table(path: PathLike, comma_column: bool = False) -> Table:
-    """The table in a file. With ``comma_column``, look for one column with decimal commas."""
+def number_lines(path: PathLike) -> tuple[list[int], list[str], str | None]:
+    """``content_lines``, less any remark that follows a number."""
     numbers, lines, separator = content_lines(path)
-    text = "".join(lines)
-    if "#" in text:
-        lines = [_REMARK.sub("", line) for line in lines]
-    if comma_column and separator == "," and _is_comma_column(lines):
+    return numbers, [_REMARK.sub("", line) if "#" in line else line for line in lines], separator
+
+
+def trimmed(rows: list[Row]) -> list[Row]:
+    """Spreadsheets pad every row to the widest one, and may start a table in a later column."""
+    margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+    for _, cells in rows:
+        del cells[:margin]
+        while not cells[-1]:
+            cells.pop()
+    return rows
+
+
+def read_table(path: PathLike) -> Table:
+    """The table in a file, whose rows are equally long."""
+    numbers, lines, separator = number_lines(path)
+    if separator == "," and _is_comma_column(lines):
         separator = None
     if separator is None and '""' in lines:  # How pandas writes a missing value.
         line = numbers[lines.index('""')]
         raise ValueError(f"{path}, line {line}: a value is missing")
     # Past its top, each line of a plain column is a cell, and building rows would only take time.
-    top = TOP_ROWS if separator is None and '"' not in text else len(lines)
-    header, body = _under_header(path, split_rows(path, numbers[:top], lines[:top], separator))
+    top = TOP_ROWS if separator is None and '"' not in "".join(lines) else len(lines)
+    rows = trimmed(split_rows(path, numbers[:top], lines[:top], separator))
+    header, body = _under_header(path, rows) if rows else ([], [])
     cells = [*chain.from_iterable(row.cells for row in body), *map(str.strip, lines[top:])]
     if not cells:
         raise ValueError(f"{path} holds no numbers")
@@ -147,14 +156,6 @@ def _is_comma_column(lines: list[str]) -> bool:
 
 def _under_header(path: PathLike, rows: list[Row]) -> tuple[list[str], list[Row]]:
     """The header's cells, and the rows of numbers, which are checked to be equally long."""
-    if not rows:
-        return [], []
-    # Spreadsheets pad every row to the widest one, and may start a table in a later column.
-    margin = min(next(index for index, cell in enumerate(cells) if cell) for _, cells in rows)
-    for _, cells in rows:
-        del cells[:margin]
-        while not cells[-1]:
-            cells.pop()
     width = usual_width(rows)
     above = {row.line: before.cells for before, row in pairwise(rows[:TOP_ROWS])}
 
@@ -165,8 +166,8 @@ def _under_header(path: PathLike, rows: list[Row]) -> tuple[list[str], list[Row]
         return not all(names) and (is_full or not names[0])
 
     def is_header(row: Row) -> bool:
-        """What follows a lone column's name is data, however it is spelled."""
-        return width == 1 and row.cells[0].lower() in ("w", "weight")
+        """A lone column's name, or the 0 that pandas writes for a series without one."""
+        return len(row.cells) == width and ",".join(row.cells).lower() in ("w", "weight", ",0")
 
     top, body = split_header(rows, is_data, is_header)
     header = top.cells if top else []

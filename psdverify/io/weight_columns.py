@@ -25,9 +25,7 @@ _SPLIT_NUMBER = re.compile(r"[-+−]?(\d+,\d+|\d{1,3}[, ]\d{3}([.,]\d*)?)([eE][-
 
 def read_positions(path: PathLike, column: str | int | None) -> Any:
     """The weights in the file's order, exactly. ``column`` is a name, or a number from 1."""
-    table = read_table(path, comma_column=True)
-    if column is None and table.cells[: table.width] == ["", "0"]:  # A pandas Series without name.
-        table = table.without_first_row()
+    table = read_table(path)
     if column is None:
         _refuse_split_numbers(table)
     _refuse_short_header(table)
