@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from inspect import signature
 from io import TextIOWrapper
 
 import typer
@@ -33,7 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     app = typer.Typer(callback=_overview, add_completion=False, pretty_exceptions_enable=False)
     try:
         for name in [arguments[0]] if arguments[0] in _COMMANDS else _COMMANDS:
-            app.command(name)(getattr(import_module(f"psdverify.cli.{name}"), name))
+            command = getattr(import_module(f"psdverify.cli.{name}"), name)
+            if "options" in signature(command).parameters:
+                from psdverify.cli.kernel_options import takes_kernel_options
+
+                command = takes_kernel_options(command, arguments)
+            app.command(name)(command)
         return int(app(arguments, prog_name="psdverify", standalone_mode=False) or 0)
     except (ValueError, TypeError, OSError, MemoryError, typer.TyperException) as error:
         text = error.format_message() if isinstance(error, typer.TyperException) else str(error)

@@ -12,7 +12,7 @@ import typer
 from psdverify import io
 from psdverify.cli import weight_options as weight
 from psdverify.cli.function_options import FunctionOptionsBesideKernels, load, running_user_code
-from psdverify.cli.kernel_options import KernelOptions, build_kernel, takes_kernel_options
+from psdverify.cli.kernel_options import KernelOptions, build_kernel
 from psdverify.cli.option_groups import takes
 from psdverify.cli.output import JsonFlag, report_verdict
 from psdverify.dispatch import verify
@@ -23,7 +23,6 @@ _FUNCTION = re.compile(r"(.+\.py|[\w.]+):[^\W\d][\w.]*")
 
 
 @takes(FunctionOptionsBesideKernels, "where")
-@takes_kernel_options
 def check(
     file: Annotated[
         Path | None,

@@ -18,7 +18,6 @@ from psdverify.cli.kernel_options import (
     KernelOptions,
     build_kernel,
     offered_kernels,
-    takes_kernel_options,
 )
 from psdverify.cli.libsvm_labels import as_numbers, headers_as_labels, read_labels
 from psdverify.cli.output import JsonFlag, emit
@@ -46,7 +45,6 @@ class _Records:
     labels: Callable[[], list[str] | None]  # Read only for LIBSVM, as they may be incomplete.
 
 
-@takes_kernel_options
 def gram(
     file: Annotated[Path, typer.Argument(help="Sequences, trees or graphs: one row for each.")],
     against: Annotated[

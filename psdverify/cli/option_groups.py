@@ -18,13 +18,13 @@ def takes(group: type, keyword: str) -> Callable[[Command], Command]:
         shared, hints = signature(group).parameters, get_type_hints(group, include_extras=True)
         parameters = [p for name, p in own.items() if name != keyword]
         parameters += [
-            shared[name].replace(kind=Parameter.KEYWORD_ONLY, annotation=hint)
-            for name, hint in hints.items()
+            field.replace(kind=Parameter.KEYWORD_ONLY, annotation=hints[name])
+            for name, field in shared.items()
         ]
 
         @wraps(command)
         def run(**arguments: Any) -> int:
-            gathered = group(**{name: arguments.pop(name) for name in hints})
+            gathered = group(**{name: arguments.pop(name) for name in shared})
             return command(**arguments, **{keyword: gathered})
 
         run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
