@@ -6,6 +6,7 @@ from .parts.convolution import Convolution
 from .parts.lift import Lift
 from .parts.matching import Matching
 from .sample.criteria import is_complete, is_correct
+from .strings.mismatch import GappedKmer, Mismatch
 from .strings.position_scores import BigramScores
 from .strings.shifted import Shifted
 from .strings.shifted_subsequence import ShiftedSubsequence
@@ -24,11 +25,13 @@ __all__ = [
     "Convolution",
     "Diffusion",
     "Fisher",
+    "GappedKmer",
     "Kernel",
     "Lift",
     "LocalityImproved",
     "Mapped",
     "Matching",
+    "Mismatch",
     "Normalized",
     "Power",
     "Product",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from functools import cache, partial, wraps
 from itertools import chain
 from typing import Any, ClassVar, Self
@@ -18,11 +18,11 @@ from psdverify.kernels.errors import NotPSDError, Record
 from psdverify.kernels.guard import Standing, judge
 from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.memory import require_memory
-from psdverify.kernels.parameterized import Parameterized
+from psdverify.kernels.parameterized import Parameterized, declarations
 from psdverify.kernels.parameters import (
     UNREAD,
+    as_value,
     has_floats,
-    like_parameters,
     map_numbers,
     read_flag,
     refuse_symbols,
@@ -59,9 +59,8 @@ class Computation(Parameterized):
     def __call__(self, X: Iterable[Any], Y: Iterable[Any] | None = None) -> Floats:
         """The Gram matrix of X, or the block of X by Y."""
         rows = as_inputs(X, "X")
-        inputs = (
-            Inputs(rows) if Y is None or Y is X else Inputs(rows + as_inputs(Y, "Y"), len(rows))
-        )
+        is_square = Y is None or Y is X
+        inputs = Inputs(rows) if is_square else Inputs(rows + as_inputs(Y, "Y"), len(rows))
         kernel, (height, width) = self._checked(), inputs.shape
         if not (height and width):
             return np.empty((height, width))
@@ -195,8 +194,8 @@ class Computation(Parameterized):
 
     def _is_as_stated(self) -> bool:
         """Whether there is a term, and nothing replaces a method of the class that states it."""
-        names = _stated_behaviour(self._class)
-        return bool(names) and names.isdisjoint(vars(self._original))
+        names, others = _stated_behaviour(self._class)
+        return bool(names) and all(names.isdisjoint(vars(one)) for one in (self._original, *others))
 
     def _has_floats(self) -> bool:
         return has_floats(
@@ -221,7 +220,7 @@ def _guarded(formula: Callable[..., Any]) -> Any:
         if rounded and not _computes_by_pairs(self._class):
             with suppress(TypeError):  # Symbols do not fit in floats, and need the formula.
                 return kernel._float_pair(inputs)
-        return like_parameters(formula(kernel, x, y), 0.0 if rounded else 0)
+        return as_value(formula(kernel, x, y), rounded)
 
     pair.is_guarded = True  # type: ignore[attr-defined]
     return pair
@@ -240,11 +239,12 @@ def _computes_by_pairs(cls: type) -> bool:
 
 
 @cache
-def _stated_behaviour(cls: type) -> frozenset[str]:
-    """The names through which the class that states the term computes; none if it is overruled."""
+def _stated_behaviour(cls: type) -> tuple[frozenset[str], list[type]]:
+    """The names by which the class that states the term computes, and who could replace them."""
     owner = _owner(cls, "_term")
+    ours, theirs = declarations(cls), declarations(owner) if is_dataclass(owner) else {}
+    if owner is Computation or any(ours[name].kind is not theirs[name].kind for name in theirs):
+        return frozenset(), []
     names = {name for name in dir(owner) if not name.startswith("__")} - _HARMLESS
     names = (names | {"__call__", "__getattribute__"}) - {field.name for field in fields(cls)}
-    others = (base for base in cls.__mro__ if base not in owner.__mro__)
-    is_overruled = owner is Computation or any(names & vars(base).keys() for base in others)
-    return frozenset(() if is_overruled else names)
+    return frozenset(names), [base for base in cls.__mro__ if base not in owner.__mro__]

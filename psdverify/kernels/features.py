@@ -121,19 +121,6 @@ def band_entries(weights: Weights, places: Integers) -> Iterator[tuple[int, Floa
             yield shift, diagonal[places - 1]
 
 
-def position_weights(weights: Weights, places: Integers) -> Floats:
-    """wᵢ at these positions, counted from 1."""
-    if weights.require_numbers().length is None:
-        return np.ones(len(places))
-    return weights.float_positions()[places - 1]
-
-
-def shift_weights(weights: Weights, length: int) -> dict[int, float]:
-    """w̄ₛ for the shifts that fit in this length."""
-    shifts = {s: w for s, w in weights.active_shifts.items() if s < length}
-    return dict(zip(shifts, as_floats(shifts.values(), "shifts").tolist(), strict=True))
-
-
 def renumber(keys: Integers) -> tuple[Integers, Integers]:
     """The distinct keys in order, and each key's place among them."""
     if not _is_compact(keys):

@@ -13,6 +13,7 @@ from psdverify.terms.base import Term
 from psdverify.terms.closure import Features, Named
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import LeftAligned, Lift, Table
+from psdverify.terms.words import Ignoring, Mismatches
 from psdverify.theory.prover import verify_term
 from psdverify.verdict import Verdict
 
@@ -62,7 +63,10 @@ def _decide(term: Named, length: int | None, alphabet: Alphabet | None) -> Stand
 
 
 def _cure(term: Term, verdict: Verdict) -> str:
-    term = term.part if isinstance(term, LeftAligned) else term
+    while isinstance(term, Ignoring | LeftAligned):
+        term = term.part
+    if isinstance(term, Mismatches):
+        return "Raise the weight of equal words with the kernel's repaired(alphabet)"
     margin = "" if verdict.margin is None else f"Margin: {verdict.margin}. "
     if isinstance(term, Codon):
         confine = "" if term.confined else "confined=True and "

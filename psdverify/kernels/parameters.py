@@ -177,12 +177,12 @@ def refuse_symbols(name: str, *numbers: Any) -> None:
         )
 
 
-def like_parameters(value: Any, *parameters: Any) -> Any:
-    """A rational ``value`` as ``pair`` returns it: a float if a parameter is, and else exact."""
+def as_value(value: Any, rounded: bool) -> Any:
+    """A rational ``value`` as ``pair`` returns it: exact, or a float if its data was rounded."""
     if not hasattr(value, "denominator") or is_symbolic(value):
         return value
     number = exact_fraction(value)
-    if has_floats(*parameters):
+    if rounded:
         return float(as_floats([number], "the kernel's value")[0])
     return number.numerator if number.denominator == 1 else number
 

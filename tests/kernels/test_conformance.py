@@ -131,6 +131,12 @@ CASES = [
         8,
     ),
     Case(kernels.Constant(HALF), lambda x, y: HALF, RAGGED),
+    Case(
+        kernels.GappedKmer(4, 2, True),
+        lambda x, y: substrings.mismatch(x, y, 4, [6, 3, 1], True),
+        RAGGED,
+    ),
+    Case(kernels.Mismatch(3, [4, 1]), lambda x, y: substrings.mismatch(x, y, 3, [4, 1]), RAGGED),
     Case(kernels.Matching(), strings.delta, RAGGED),
     Case(
         kernels.Fisher(counts, [[2, 1], [1, 1]]),

@@ -186,3 +186,10 @@ def test_an_alphabet_by_its_name():
     model = [0.1, 0.2, 0.3, 0.4], [[0.4, 0.3, 0.2, 0.1]] * 4
     named, listed = (Fisher.markov_chain(*model, alphabet) for alphabet in ("DNA", "ACGT"))
     assert_array_equal(named(["ACG", "TTA"]), listed(["ACG", "TTA"]))
+
+
+def test_a_score_in_the_null_space_normalises_to_zero():
+    direction = np.array([0.1, 0.7, 0.3])
+    kernel = Fisher(np.array, np.outer(direction, direction)).normalized()
+    values = kernel([[7, -1, 0], [3, 0, -1], [1, 1, 1]])
+    assert values.tolist() == [[0, 0, 0], [0, 0, 0], [0, 0, 1]]

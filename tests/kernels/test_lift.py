@@ -136,3 +136,26 @@ def test_the_base_may_tell_equal_keys_apart(keys):
 def test_an_imaginary_value_is_refused():
     with pytest.raises(ValueError, match="must be real"):
         Lift(list, value=lambda part: sympy.I).pair("a", "a")
+
+
+def test_a_weight_that_differs_between_equal_keys_is_refused():
+    kernel = Lift(list, weight=lambda key: len(repr(key)))
+    for call in (lambda: kernel([[1], [1.0]]), lambda: kernel.pair([1], [1.0])):
+        with pytest.raises(ValueError, match="weight differs"):
+            call()
+
+
+@pytest.mark.parametrize("base", [None, eq, Spectrum(1)])
+@pytest.mark.parametrize("positions", [None, [4, 3, 2, 5]])
+def test_shift_weights_by_position(base, positions):
+    shifts, X = {1: ["1/4", 0, "-1/8"], 2: [0.125, 0.25]}, ["ACCA", "CCAC", "AAAA"]
+    w = positions or [1] * 4
+    C = np.diag(np.array(w, float))
+    for s, row in shifts.items():
+        for i, weight in enumerate(row):
+            C[i, i + s] = C[i + s, i] = w[i] * Fraction(weight)
+    expected = [[(C * np.equal.outer(list(x), list(y))).sum() for y in X] for x in X]
+    kernel = Lift(
+        lambda x: enumerate(x, 1), itemgetter(0), base, positions, shifts, key=itemgetter(1)
+    )
+    assert kernel(X).tolist() == [[kernel.pair(x, y) for y in X] for x in X] == expected

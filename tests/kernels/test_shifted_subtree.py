@@ -66,3 +66,10 @@ def test_an_indefinite_kernel_is_refused():
     for call in (lambda: kernel(["a"]), lambda: kernel.diag(["a"]), lambda: kernel.pair("a", "a")):
         with pytest.raises(NotPSDError):
             call()
+
+
+def test_shift_weights_by_position():
+    kernel = ShiftedSubtree("depth", [4, 2, 2], {1: ["1/4", "1/2"]})
+    trees = ["(b)", "(a b)", "(c (a b))"]
+    expected = [[4, 1, 0], [1, 6, 2], [0, 2, 8]]
+    assert kernel(trees).tolist() == [[kernel.pair(x, y) for y in trees] for x in trees] == expected

@@ -11,7 +11,7 @@ from sklearn.base import clone
 import psdverify as pv
 from psdverify import testing
 from psdverify.kernels import Kernel, Lift, Matching, Shifted, Spectrum, WeightedDegree
-from psdverify.kernels.parameters import AllowIndefinite, Count, Number, Option
+from psdverify.kernels.parameters import AllowIndefinite, Count, Kind, Number, Option
 from psdverify.kernels.pointwise import Level
 from psdverify.terms import closure, lifts
 from psdverify.terms.weights import Coefficients
@@ -117,6 +117,11 @@ class Grandchild(ByPair):
     __module__ = "psdverify.kernels"
 
 
+@dataclass(eq=False)
+class ByReader(Spectrum):
+    betas: Annotated[object, Kind(lambda value, name: value)] = (-1,)
+
+
 def patched():
     kernel = Spectrum(1)
     kernel._prepare = lambda inputs: Level(-1.0)
@@ -125,12 +130,30 @@ def patched():
 
 @pytest.mark.parametrize(
     "kernel",
-    [ByMixin(1), ByLateMixin(1), ByPair(1), ByBlocks(1), ByHelper(1), Grandchild(1), patched()],
+    [
+        ByMixin(1),
+        ByLateMixin(1),
+        ByPair(1),
+        ByBlocks(1),
+        ByHelper(1),
+        Grandchild(1),
+        ByReader(1),
+        patched(),
+    ],
 )
 def test_an_object_that_computes_otherwise_has_no_proof(kernel):
     assert isinstance(kernel.term(), closure.Opaque)
     for whole in (kernel, kernel + 1, kernel.normalized(), Lift(list, base=kernel)):
         assert pv.verify(whole).status == "undecided"
+
+
+def test_a_class_that_is_patched_later_loses_its_proof():
+    class Mine(Spectrum):
+        pass
+
+    assert pv.verify(Mine(1)).status == "psd"
+    Mine.__call__ = lambda self, X, Y=None: -np.eye(len(X))
+    assert pv.verify(Mine(1)).status == "undecided"
 
 
 def test_a_patched_part_of_a_long_sum_has_no_proof():

@@ -11,7 +11,7 @@ import numpy as np
 
 from psdverify.alphabets import Alphabet
 from psdverify.kernels.base import Kernel
-from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.driver import ROUNDING, Blocks, Floats
 from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inner_products import InnerProducts, project
 from psdverify.kernels.inputs import as_inputs, record_name
@@ -80,7 +80,10 @@ class Fisher(Kernel):
                 f"information has {len(root)} rows, but a score has {scores.shape[1]} entries: "
                 "give a row and a column for each parameter"
             )
-        return InnerProducts(project(root, scores.T))
+        blocks = InnerProducts(project(root, scores.T))
+        # A score in the null space of I leaves only rounding in each feature, which is squared.
+        blocks.unsigned = lambda: InnerProducts(project(abs(root), abs(scores.T)) * ROUNDING**0.5)
+        return blocks
 
     def _scores(self, inputs: list[Any]) -> Floats:
         if isinstance(self.score, SequenceScore):

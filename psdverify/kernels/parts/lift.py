@@ -21,7 +21,8 @@ from psdverify.kernels.parameters import (
     Positions,
     Shifts,
     as_floats,
-    like_parameters,
+    as_value,
+    has_floats,
     nonnegative,
 )
 from psdverify.kernels.parts.identity import number_equal
@@ -94,9 +95,12 @@ class Lift(WeightedKernel):
             return feature_product(features)
         scales = None
         if self.weight is not None:
-            firsts = np.unique(numbers, return_index=True)[1].tolist()
-            scales = _floats([self.weight(parts.keys[first]) for first in firsts], "weight")
-            nonnegative(scales.min(initial=0), "weight")
+            each = _floats(list(map(self.weight, parts.keys)), "weight")
+            nonnegative(each.min(initial=0), "weight")
+            scales = np.zeros(len(each))
+            scales[numbers] = each
+            if (differs := scales[numbers] != each).any():
+                raise _unlike(parts.keys[differs.argmax()])
         return shifted_product(features, parts.places, weights, scales)
 
     def pair(self, x: Any, y: Any) -> Any:
@@ -108,11 +112,12 @@ class Lift(WeightedKernel):
             given.append(similarity)
             read = _number(similarity, "the value of base")
             total += coefficient * values[p] * values[q] * read
-        return like_parameters(total, *given)
+        return as_value(total, has_floats(*given))
 
     def _pairs(self, parts: _Parts) -> Iterator[tuple[int, int, Any, Any]]:
         """The pairs of parts of two inputs that may count: their indices, C and their base."""
         equal = is_equality(self.base)
+        compare = self._weigh if equal else self.base.pair
         groups = number_equal(parts.keys).tolist() if equal else [0] * len(parts.keys)
         cells = defaultdict(list)
         for q in range(parts.sizes[0], len(parts.keys)):
@@ -120,12 +125,16 @@ class Lift(WeightedKernel):
         for p, key in enumerate(parts.keys[: parts.sizes[0]]):
             for place, entry in self._band(parts.places[p]):
                 for q in cells.get((groups[p], place), ()):
-                    similarity = self._weigh(key) if equal else self.base.pair(key, parts.keys[q])
+                    similarity = compare(key, parts.keys[q])
                     yield p, q, entry, similarity
 
-    def _weigh(self, key: Any) -> Any:
-        weight = 1 if self.weight is None else self.weight(key)
+    def _weigh(self, key: Any, equal_key: Any) -> Any:
+        if self.weight is None:
+            return 1
+        weight = self.weight(key)
         nonnegative(_number(weight, "weight"), "weight")
+        if weight != self.weight(equal_key):
+            raise _unlike(key)
         return weight
 
     def _split(self, inputs: list[Any]) -> _Parts:
@@ -157,6 +166,13 @@ def _checked_places(places: list[Any], length: int | None) -> list[int]:
         limit = f"positions has {length} weights" if length else f"the limit is {MAX_LENGTH}"
         raise ValueError(f"a part's position is {greatest}, but {limit}")
     return places
+
+
+def _unlike(key: Any) -> ValueError:
+    return ValueError(
+        f"weight differs between {key!r:.40} and a key that is equal to it: "
+        "make it depend on the key's contents alone, or pass it as value"
+    )
 
 
 def _number(value: Any, name: str) -> Any:

@@ -21,7 +21,7 @@ from psdverify.kernels.parameters import (
     Positions,
     Shifts,
     as_floats,
-    like_parameters,
+    as_value,
     refuse_symbols,
 )
 from psdverify.kernels.strings.aligned import (
@@ -65,7 +65,7 @@ class Shifted(AlignedLift):
         if self.base is None:
             return exact_runs(strings, (1,), self._weights)
         table, _, is_rounded = self._table(strings.alphabet)
-        return like_parameters(_exact_sum(strings, table, self._weights), 0.0 if is_rounded else 0)
+        return as_value(_exact_sum(strings, table, self._weights), is_rounded)
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
         if self.base is None:
