@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
+from fractions import Fraction
 from functools import cache, partial, wraps
 from itertools import chain
 from typing import Any, ClassVar, Self
@@ -33,6 +34,7 @@ from psdverify.terms.base import Term
 
 ANY_LENGTH = range(2**62)
 _MOST_AUDITED = 4096  # Inputs of a matrix that is never whole in memory.
+_STATED_TYPES = int, str, Fraction, tuple
 _HARMLESS = {"compares", "get_params", "set_params", "_abc_impl"}
 
 
@@ -90,7 +92,10 @@ class Computation(Parameterized):
         """What the kernel is, as exact data, on inputs of this length over this alphabet."""
         if not self._is_as_stated():
             return closure.Opaque(f"the code of {type(self).__name__}")
-        return self._checked()._exact_term(length, alphabet)
+        kernel = self._checked()
+        # Parts, weights and tables are in the term itself, and a function cannot be stated.
+        plain = (n for n in kernel._declared if isinstance(getattr(kernel, n), _STATED_TYPES))
+        return replace(kernel._exact_term(length, alphabet), parameters=kernel._shown(plain))
 
     def accepted_lengths(self) -> range:
         """The lengths that an input may have, as far as the parameters limit them."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy, deepcopy
 from dataclasses import dataclass, fields
 from fractions import Fraction
@@ -123,14 +123,18 @@ class Parameterized:
                 if isinstance(part, Parameterized):
                     yield from part._with_parts()  # type: ignore[misc]
 
+    def _shown(self, names: Iterable[str]) -> tuple[tuple[str, str], ...]:
+        """Those of these parameters that are not at their defaults, each in a few words."""
+        values = {name: getattr(self._original, name) for name in names}
+        return tuple(
+            (name, _SHORT.repr(value))
+            for name, value in values.items()
+            if not _is_default(value, self.__dataclass_fields__[name].default)
+        )
+
     def __repr__(self) -> str:
-        shown = [
-            f"{field.name}={_SHORT.repr(value)}"
-            for field in fields(self)
-            if field.init
-            and not _is_default(value := getattr(self._original, field.name), field.default)
-        ]
-        return f"{type(self).__name__}({', '.join(shown)})"
+        shown = ", ".join(f"{name}={text}" for name, text in self._shown(_names(self._class)))
+        return f"{type(self).__name__}({shown})"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, with those of inner kernels as ``inner__name``."""

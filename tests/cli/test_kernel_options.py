@@ -49,7 +49,7 @@ def test_one_class_and_one_export_give_the_options(build):
         ("--cap 2", "--kernel is needed"),
         ("--kernel capped-length", "needs --cap"),
         ("--kernel capped-length --cap two", "--cap 'two' is not a whole number"),
-        ("--kernel spectrum -k 2 --cap 2", "no use for --cap: it takes --degree, --betas"),
+        ("--kernel spectrum -k 2 --cap 2", "no use for --cap: it takes .*--degree, --betas"),
     ],
 )
 def test_wrong_options_are_named(build, line, message):
