@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from psdverify.alphabets import read_alphabet
-from psdverify.kernels.base import Kernel
 from psdverify.theory.admissibility import verify_weights
 from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.weights import Weights, read_length
@@ -50,18 +49,20 @@ def verify(
         others = {"alphabet": alphabet, "tolerance": tolerance, "negative_type": negative_type}
         _refuse("weights", domain=domain, **others, **search)
         return verify_weights(subject.at_length(length))
-    if isinstance(subject, Kernel) and domain is None and not negative_type:
-        from psdverify.theory.prover import verify_term
-
-        _refuse("a kernel without a domain", tolerance=tolerance, **search)
-        letters = None if alphabet is None else read_alphabet(alphabet)
-        return verify_term(subject.term(length, letters), length, letters)
     if _is_formula(subject):
         from psdverify.formulas.verdict import verify_formula
 
         _refuse("a formula", length=length, alphabet=alphabet, tolerance=tolerance, **search)
         return verify_formula(subject, domain, negative_type=negative_type)
     if callable(subject):
+        from psdverify.kernels.base import Kernel
+
+        if isinstance(subject, Kernel) and domain is None and not negative_type:
+            from psdverify.functions.own_kernels import verify_kernel
+
+            _refuse("a kernel without a domain", tolerance=tolerance, **search)
+            letters = None if alphabet is None else read_alphabet(alphabet)
+            return verify_kernel(subject, length, letters)
         from psdverify.functions.routes import verify_function
 
         _refuse("a function: state the error of its values with noise", tolerance=tolerance)
@@ -69,7 +70,7 @@ def verify(
     from psdverify.linalg.matrix.verdict import verify_matrix
 
     _refuse("a matrix", domain=domain, length=length, alphabet=alphabet, **search)
-    return verify_matrix(subject, tolerance, **({"negative_type": True} if negative_type else {}))
+    return verify_matrix(subject, tolerance, negative_type)
 
 
 def _is_formula(subject: Any) -> bool:
@@ -86,8 +87,8 @@ def _domain(domain: Any, length: int | None, alphabet: Iterable[Hashable] | None
         return domain
     if length is None or alphabet is None:
         raise TypeError(
-            'a function needs a domain, such as domains.strings("ACGT", 60, 60) or a list of '
-            "inputs, or else both a length and an alphabet"
+            'a function needs a domain, as in falsify, such as domains.strings("ACGT", 60, 60) '
+            "or a list of inputs. A length and an alphabet together also state one"
         )
     return domains.strings(alphabet, length, length)
 

@@ -11,10 +11,11 @@ import typer
 
 from psdverify import io
 from psdverify.cli import weight_options as weight
+from psdverify.cli.explaining import ExplainFlag, report
 from psdverify.cli.function_options import FunctionOptionsBesideKernels, load, running_user_code
 from psdverify.cli.kernel_options import KernelOptions, build_kernel
 from psdverify.cli.option_groups import takes
-from psdverify.cli.output import JsonFlag, report_verdict
+from psdverify.cli.output import JsonFlag
 from psdverify.dispatch import verify
 from psdverify.files import require_distinct
 
@@ -46,6 +47,7 @@ def check(
     ] = None,
     save: Annotated[Path | None, typer.Option("--save", "--proof", help="Write the proof.")] = None,
     witness: Annotated[Path | None, typer.Option(help="Write the witness as FASTA.")] = None,
+    explain: ExplainFlag = False,
     as_json: JsonFlag = False,
     *,
     options: KernelOptions,
@@ -87,7 +89,7 @@ def check(
         verdict.witness.to_fasta(witness)
     if save is not None:
         verdict.save(save)
-    return report_verdict(verdict, as_json)
+    return report(verdict, as_json, explain)
 
 
 def _function_named(file: Path | None) -> str | None:

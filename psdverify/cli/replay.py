@@ -7,12 +7,15 @@ from typing import Annotated
 
 import typer
 
-from psdverify.cli.output import JsonFlag, report_verdict
+from psdverify.cli.explaining import ExplainFlag, report
+from psdverify.cli.output import JsonFlag
 from psdverify.verdict import replay as replay_file
 
 
 def replay(
-    proof: Annotated[Path, typer.Argument(help="A proof file.")], as_json: JsonFlag = False
+    proof: Annotated[Path, typer.Argument(help="A proof file.")],
+    explain: ExplainFlag = False,
+    as_json: JsonFlag = False,
 ) -> int:
     """Recheck a saved proof in exact arithmetic, and exit as its verdict does."""
-    return report_verdict(replay_file(proof), as_json)
+    return report(replay_file(proof), as_json, explain)

@@ -14,12 +14,15 @@ import numpy as np
 
 from psdverify.functions.naming import NoVerdict, name_of
 from psdverify.linalg.matrix.verdict import verify_matrix
+from psdverify.proof.comparisons.enumeration import Enumeration
+from psdverify.proof.derivation import Derivation, Step, check
 from psdverify.search.blackbox import BlackBox, Budget, OutOfBudget
 from psdverify.search.domain import Domain
+from psdverify.terms.comparisons import Enumerated
 from psdverify.terms.numerals import show_number
 from psdverify.verdict import Verdict, Witness
 
-MAX_POINTS = 5_000
+MAX_POINTS = 6_000
 SECONDS = 300.0
 
 #: A refutation on a part of the domain is quicker, and has a smaller witness.
@@ -38,7 +41,7 @@ def by_enumeration(function: Any, domain: Domain, negative_type: bool, **search:
     budget = Budget(search.get("budget", 2 * MAX_POINTS**2), seconds, lambda spent: None)
     parts = [_spread(points, count) for count in _PARTS if 2 * count < len(points)]
     try:
-        box = BlackBox(function, points, domain.describe, budget, **_calling(search))
+        box = BlackBox(function, points, domain.describe, budget, calling=search.get("calling"))
         for part in [*parts, points]:
             start = time.monotonic()
             values = _narrowed(box.full(part), box.epsilon)
@@ -47,7 +50,7 @@ def by_enumeration(function: Any, domain: Domain, negative_type: bool, **search:
                 raise NoVerdict("its values do not repeat")
             verdict = _on_values(values, negative_type, search.get("noise"), part is points)
             if verdict is not None:
-                return _about(verdict, function, domain, part, negative_type)
+                return _about(verdict, function, domain, part, values, negative_type)
             cost, is_timed = box.cost(len(points)), time.monotonic() - start > 0.1
             if cost > budget.left or (is_timed and cost * pace > seconds):
                 raise OutOfBudget
@@ -55,10 +58,6 @@ def by_enumeration(function: Any, domain: Domain, negative_type: bool, **search:
         limit = f"{budget.evaluations:,} values or {seconds:g} s (`budget` and `seconds`)"
         raise NoVerdict(f"its {len(points):,} points would take more than {limit}") from None
     raise AssertionError("the whole domain always gives a verdict or a reason")
-
-
-def _calling(search: dict[str, Any]) -> dict[str, Any]:
-    return {"calling": search["calling"]} if search.get("calling") else {}
 
 
 def _spread(points: list[Any], count: int) -> list[Any]:
@@ -76,7 +75,7 @@ def _fits_float32(values: Any) -> bool:
 
 
 def _on_values(values: Any, negative_type: bool, noise: Any, is_whole: bool) -> Verdict | None:
-    decide = partial(verify_matrix, values, **({"negative_type": True} if negative_type else {}))
+    decide = partial(verify_matrix, values, negative_type=negative_type)
     verdict = decide()
     if verdict.status == "not_psd" and values.dtype != object:
         allowed = max(_PLAIN_DEFECT, Fraction(noise or 0) * len(values))
@@ -91,21 +90,36 @@ def _on_values(values: Any, negative_type: bool, noise: Any, is_whole: bool) -> 
 
 
 def _about(
-    verdict: Verdict, function: Any, domain: Domain, points: list[Any], negative_type: bool
+    verdict: Verdict,
+    function: Any,
+    domain: Domain,
+    points: list[Any],
+    values: Any,
+    negative_type: bool,
 ) -> Verdict:
     """A verdict on the Gram matrix of these points, as one on the function."""
 
     def witness() -> Witness | None:
+        if rows := verdict.details.get("asymmetric_entry"):
+            i, j = rows
+            return Witness([points[i], points[j]], [], -abs(values[i, j] - values[j, i]))
         found = verdict.witness
         return found and replace(found, inputs=[points[row] for row in found.inputs])
 
-    tolerance = verdict.details["tolerance"]
+    def derivation() -> Derivation:
+        assert verdict.build_derivation
+        inner = verdict.build_derivation()
+        term = Enumerated(name, f"{domain!r:.200}", inner.claim.term)
+        return check(replace(inner.claim, term=term), Step(Enumeration(), [inner]))
+
+    name, tolerance = name_of(function), verdict.details["tolerance"]
     within = f"to tolerance {show_number(tolerance)}" if tolerance else "exactly"
     question = "the negative type of " * negative_type
     return replace(
         verdict,
-        covers=f"{question}{name_of(function)}, on every point of {domain!r:.200}, {within}",
+        covers=f"{question}the function {name}, on every point of {domain!r:.200}, {within}",
         reason=f"by enumeration, from the Gram matrix of {len(points):,} points: {verdict.reason}",
         build_witness=witness,
+        build_derivation=derivation,
         details=verdict.details | {"route": "enumeration"},
     )

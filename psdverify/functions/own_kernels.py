@@ -1,19 +1,37 @@
-"""One of our own kernels on a domain: what the proofs about its formula say there."""
+"""One of our own kernels: what the proofs about its formula say, on a length or a domain."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from psdverify.kernels.base import Kernel
-from psdverify.search.sequences import Strings
 from psdverify.terms.base import Term
 from psdverify.terms.lifts import Lift
 from psdverify.theory.prover import verify_term
 from psdverify.verdict import Verdict
 
+if TYPE_CHECKING:
+    from psdverify.search.sequences import Strings
+
+
+def verify_kernel(
+    kernel: Kernel, length: int | None, alphabet: Sequence[Hashable] | None
+) -> Verdict:
+    """On all inputs of this length over this alphabet, where None is any."""
+    term = kernel.term(length, None if alphabet is None else tuple(alphabet))
+    verdict = verify_term(term, length, alphabet)
+    if verdict.status != "undecided":
+        return verdict
+    from psdverify.functions.open_cases import settle
+
+    return settle(verdict, term, length, alphabet)
+
 
 def by_formula(kernel: Kernel, domain: Any) -> Verdict | None:
     """A proof that covers the domain, or a refutation that lies inside it."""
+    from psdverify.search.sequences import Strings
+
     # A subclass of Strings may draw other strings.
     if type(domain) is not Strings or _has_own_positions(kernel.term(None, domain.alphabet)):
         verdict = verify_term(kernel.term())
@@ -39,7 +57,7 @@ def _on_several_lengths(kernel: Kernel, longest: int, domain: Strings) -> Verdic
 
 
 def _on_strings(kernel: Kernel, length: int | None, domain: Strings) -> Verdict | None:
-    verdict = verify_term(kernel.term(length, domain.alphabet), length, domain.alphabet)
+    verdict = verify_kernel(kernel, length, domain.alphabet)
     if verdict.details.get("within_rounding"):
         details = {"finding": "numerically_unstable"}
         return Verdict("undecided", verdict.covers, verdict.reason, details=details)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from psdverify.functions.enumeration import by_enumeration
+from psdverify.functions.expansion import by_expansion
 from psdverify.functions.naming import NoVerdict
 from psdverify.functions.own_kernels import by_formula
 from psdverify.kernels.base import Kernel
 from psdverify.search.falsify import falsify
 from psdverify.search.pools import as_domain
+from psdverify.search.sequences import Strings
 from psdverify.verdict import Verdict
 
 
@@ -20,18 +24,24 @@ def verify_function(function: Any, domain: Any, negative_type: bool, **search: A
     is_ours = isinstance(function, Kernel) and not negative_type
     if is_ours and (own := by_formula(function, domain)) is not None:
         return own
+    routes: dict[str, Callable[..., Verdict]] = {"enumeration": partial(by_enumeration, **search)}
+    if not isinstance(function, Kernel) and search.get("calling") in (None, "pairs"):
+        routes = {"expansion": by_expansion, **routes} if isinstance(domain, Strings) else routes
     passed = {}
-    try:
-        return by_enumeration(function, domain, negative_type, **search)
-    except NoVerdict as why:
-        passed["enumeration"] = str(why)
+    for name, route in routes.items():
+        try:
+            return _noting(passed, route(function, domain, negative_type))
+        except NoVerdict as why:
+            passed[name] = str(why)
     verdict = falsify(
         function, domain, **({"negative_type": True} if negative_type else {}), **search
     )
-    reasons = "".join(f"\nNo {route}, because {why}." for route, why in passed.items())
-    return replace(
-        verdict,
-        reason=f"by search: {verdict.reason}"
-        + (f".{reasons}" if verdict.status == "undecided" else ""),
-        details=verdict.details | {"route": "search", "passed_over": passed},
-    )
+    reason = f"by search: {verdict.reason}"
+    if verdict.status == "undecided":
+        reason += "".join(f". No proof by {name}: {why}" for name, why in passed.items())
+    details = verdict.details | {"route": "search"}
+    return _noting(passed, replace(verdict, reason=reason, details=details))
+
+
+def _noting(passed: dict[str, str], verdict: Verdict) -> Verdict:
+    return replace(verdict, details=verdict.details | {"passed_over": passed})

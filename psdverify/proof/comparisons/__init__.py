@@ -1,0 +1,1 @@
+"""Rules about polynomials in comparisons of letters. docs/math/comparisons.md proves them."""

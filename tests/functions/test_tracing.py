@@ -1,0 +1,177 @@
+"""The trace is the function, or it ends and names the line."""
+
+import operator
+import random
+import sys
+from collections import Counter
+from contextlib import suppress
+from numbers import Number
+
+import numpy as np
+import pytest
+
+import psdverify as pv
+from psdverify import domains
+from psdverify.functions.naming import NoVerdict, name_of
+from psdverify.functions.tracing import Tracer
+from tests.functions.kernels import matches
+
+#: No comparison with real strings would meet this one.
+RARE = "GATTACAGATTACA"
+
+
+def branch(x, y):
+    return sum(1 for a, b in zip(x, y, strict=True) if a == b)
+
+
+def swallowed_branch(x, y):
+    with suppress(BaseException):
+        if x == RARE:
+            return -1
+    return matches(x, y)
+
+
+def swallowed_type_error(x, y):
+    try:
+        return -1 if "".join(x) == RARE else matches(x, y)
+    except TypeError:
+        return matches(x, y)
+
+
+def counted(x, y):
+    return sum((Counter(x) & Counter(y)).values())
+
+
+def as_text(x, y):
+    return matches(x, y) - 99 * (f"{x}" == RARE)
+
+
+def by_identity(x, y):
+    return matches(x, y) - 99 * ((x == RARE) is True)
+
+
+def by_operator(x, y):
+    return matches(x, y) - 99 * operator.is_(x == RARE, True)
+
+
+def by_type(x, y):
+    return matches(x, y) - 99 * (type(x) is str and x == RARE)
+
+
+def by_instance(x, y):
+    return matches(x, y) - 99 * (isinstance(x == RARE, bool) and x == RARE)
+
+
+def by_abstract_type(x, y):
+    return matches(x, y) - 99 * (isinstance(x == RARE, Number) and x == RARE)
+
+
+def by_numpy_type(x, y):
+    return matches(x, y) - 99 * (np.isscalar(x == RARE) and x == RARE)
+
+
+def by_attribute(x, y):
+    return matches(x, y) - 99 * (hasattr(x, "find") and x == RARE)
+
+
+def by_pattern(x, y):
+    match x == RARE:
+        case True:
+            return -1
+    return matches(x, y)
+
+
+def rounded(x, y):
+    return int(matches(x, y) / 2)
+
+
+def rooted(x, y):
+    return matches(x, y) ** 0.5
+
+
+def wrapping(x, y):
+    return (np.array(list(x)) == np.array(list(y))).astype(np.int8).prod()
+
+
+def overflowing(x, y):
+    return np.sum(np.array(list(x)) == np.array(list(y))) ** 20
+
+
+def in_place(x, y):
+    same = alias = np.array([a == b for a, b in zip(x, y, strict=True)], dtype=float)
+    same -= 99 * (x == RARE)
+    return alias.sum()
+
+
+def other_numpy(x, y):
+    return np.add([x == RARE], [y == RARE])[0] + matches(x, y)
+
+
+def trace(function):
+    return Tracer(function, domains.strings("ACGT", 14, 14)).trace((14, 14))
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (branch, r"if a == b\)`, branches on a letter.*total \+= w"),
+        (swallowed_branch, "if x == RARE:`, branches"),
+        (swallowed_type_error, "join.*raises TypeError"),
+        (counted, "Counter.*key of a dictionary"),
+        (as_text, "into text"),
+        (by_identity, "uses `is`"),
+        (by_operator, "uses `is_`"),
+        (by_type, "type\\(x\\)"),
+        (by_instance, "asks for the type"),
+        (by_abstract_type, "asks for the type"),
+        (by_numpy_type, "asks for the type"),
+        (by_attribute, r"uses `\.find`"),
+        (by_pattern, "case True"),
+        (rounded, "rounds"),
+        (rooted, "whole number"),
+        (wrapping, "int8"),
+        (overflowing, "overflow"),
+        (in_place, "in place"),
+        (other_numpy, "NumPy"),
+    ],
+    ids=lambda value: name_of(value) if callable(value) else "",
+)
+def test_what_the_trace_cannot_follow_ends_it(function, message):
+    with pytest.raises(NoVerdict, match=rf"line \d+ of test_tracing.py, `.*{message}"):
+        trace(function)
+
+
+def test_the_trace_is_compared_with_real_strings():
+    rng = random.Random(0)
+    with pytest.raises(NoVerdict, match="not the value of its trace"):
+        trace(lambda x, y: rng.randint(1, 9) * matches(x, y))
+
+
+def test_the_reason_reaches_the_user():
+    verdict = pv.verify(branch, length=20, alphabet="ACGT", budget=500)
+    assert (verdict.status, verdict.details["route"]) == ("undecided", "search")
+    assert "branches on a letter" in verdict.reason
+
+
+def test_a_branch_is_still_decided_on_a_small_domain():
+    verdict = pv.verify(branch, length=2, alphabet="ACGT")
+    assert (verdict.status, verdict.details["route"]) == ("psd", "enumeration")
+
+
+def test_the_users_module_and_debugger_are_left_as_they_were():
+    earlier, names = sys.gettrace(), set(globals())
+    trace(lambda x, y: int(x == y))
+    assert sys.gettrace() is earlier and set(globals()) == names
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x, y: matches(x, y) ** 10**9, "bits"),
+        (lambda x, y: sum(x[0] == y[0] for _ in range(10**9)), "operations"),
+    ],
+)
+def test_limits(function, message, monkeypatch):
+    monkeypatch.setattr("psdverify.functions.tape.MAX_OPERATIONS", 10_000)
+    with pytest.raises(NoVerdict, match=message):
+        trace(function)
