@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -60,6 +61,9 @@ class Budget:
 class BlackBox:
     """Evaluates a kernel, whichever way it wants to be called."""
 
+    #: The sign of the user's values in ``gram``, and how many of them make one entry.
+    sign, terms = 1, 1
+
     def __init__(
         self,
         kernel: Any,
@@ -73,6 +77,10 @@ class BlackBox:
         self.exact = True
         #: The rounding unit of the shortest floating-point type that a value came in.
         self.epsilon = 0.0
+        #: The limit of the shortest integer type that a value came in.
+        self.integer_limit = 2.0**63
+        #: The user's own values in the latest Gram matrix.
+        self.latest: Values = np.zeros((0, 0))
         self._seconds_a_value = math.inf
         self.convention = self._choose(
             conventions(kernel, some := [*points[:3]] * 3, calling), some[:3]
@@ -90,7 +98,8 @@ class BlackBox:
         A function of two points is asked for one triangle.
         """
         if self.convention.batched:
-            return self._batch(list(points))
+            self.latest = self._batch(list(points))
+            return self.latest
         start = 0 if known is None else len(known)
         rows = [
             self._pairs([(x, y) for y in points[: i + 1]])
@@ -102,14 +111,37 @@ class BlackBox:
             values[:start, :start] = known
         for i, row in enumerate(rows, start):
             values[i, : i + 1] = values[: i + 1, i] = row
+        self.latest = values
         return values
 
     def full(self, points: Sequence[Any]) -> Values:
         """The Gram matrix with both of its triangles evaluated afresh."""
         if self.convention.batched:
-            return self._batch(list(points))
+            return BlackBox.gram(self, points)
         rows = [self._pairs([(x, y) for y in points]) for x in points]
-        return np.array(rows, dtype=object if self.exact else np.float64)
+        self.latest = np.array(rows, dtype=object if self.exact else np.float64)
+        return self.latest
+
+    def row(self, x: Any, others: Sequence[Any]) -> NDArray[np.float64]:
+        """k(x, y) for each y, rounded to floats."""
+        if not self.convention.batched:
+            return self._pairs([(x, y) for y in others]).astype(np.float64)
+        if self.convention.blocks:
+            self.budget.charge(len(others))
+            with suppress(Exception):  # The Gram matrices below will name any fault.
+                block = np.asarray(self.convention.call([x], list(others)), dtype=np.float64)
+                if block.shape == (1, len(others)) and np.isfinite(block).all():
+                    return block[0]  # type: ignore[no-any-return]
+        return np.concatenate([block[0, 1:] for block in self._beside(x, others)])
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """For inputs of another type, whose values say nothing of the usual ones."""
+        before = self.exact, self.epsilon
+        try:
+            yield
+        finally:
+            self.exact, self.epsilon = before
 
     def cost(self, size: int) -> int:
         """What ``full`` charges."""
@@ -121,12 +153,15 @@ class BlackBox:
             across = self._pairs([(x, y) for y in others]).astype(float)
             own = self._pairs([(y, y) for y in (x, *others)]).astype(float)
         else:
-            step = _SIMILAR_AT_ONCE
-            blocks = [self._batch([x, *others[i : i + step]]) for i in range(0, len(others), step)]
+            blocks = self._beside(x, others)
             across = np.concatenate([block[0, 1:] for block in blocks]).astype(float)
             own = np.concatenate([blocks[0][0, :1], *(b.diagonal()[1:] for b in blocks)])
         norms = np.sqrt(np.abs(own.astype(float)))
         return list(np.nan_to_num(across / (norms[0] * norms[1:]), posinf=0.0, neginf=0.0))
+
+    def distance(self, x: Any, y: Any) -> float:
+        """How unlike two points are. It stops growing at the kernel's own scale."""
+        return round(1 - self.similarity(x, [y])[0], 9)
 
     def name(self, *points: Any) -> str:
         """The points, for a message."""
@@ -166,6 +201,17 @@ class BlackBox:
         self._batch(points[:2])
         return self._batch(points)[-1]
 
+    def _beside(self, x: Any, others: Sequence[Any]) -> list[NDArray[np.float64]]:
+        """Small Gram matrices that each start with x, and between them hold all the others."""
+        groups = (others[i : i + _SIMILAR_AT_ONCE] for i in range(0, len(others), _SIMILAR_AT_ONCE))
+        return [self._batch([x, *group]).astype(np.float64) for group in groups]
+
+    def _note_type(self, dtype: np.dtype[Any]) -> None:
+        if dtype.kind == "f":
+            self.epsilon = max(self.epsilon, float(np.finfo(dtype).eps))
+        elif dtype.kind in "iu":
+            self.integer_limit = min(self.integer_limit, np.iinfo(dtype).max + 1.0)
+
     def _pairs(self, pairs: list[tuple[Any, Any]]) -> Values:
         call, results = self.convention.call, []
         for start in range(0, len(pairs), 16):  # Short runs let a slow kernel notice the time.
@@ -190,7 +236,7 @@ class BlackBox:
     def _batch(self, points: list[Any]) -> Values:
         size = len(points)
         # A call cannot be interrupted, so one that would end long after the deadline is not made.
-        cost, pace = self.cost(size), self._seconds_a_value
+        cost, pace = size * (size + 1) // 2, self._seconds_a_value
         self.budget.charge(cost, cost * pace if cost > 500 and pace < math.inf else 0)
         try:
             start = time.monotonic()
@@ -205,9 +251,9 @@ class BlackBox:
                 f"the kernel returned {result!r:.60} on {size} inputs, starting with "
                 f"{self.name(*points[:2])}: it must give a {size} by {size} matrix"
             )
+        self._note_type(values.dtype)
         if values.dtype.kind == "f" and np.isfinite(values).all():
             self.exact = False
-            self.epsilon = max(self.epsilon, float(np.finfo(values.dtype).eps))
             return values.astype(np.float64)
         if values.dtype.kind in "biu":
             return np.array(values + 0, dtype=object if self.exact else np.float64)
@@ -245,11 +291,11 @@ class BlackBox:
             raise refuse("values must be finite, so mend it or narrow the domain")
         if rounded.imag:
             raise refuse("values must be real")
+        if isinstance(value, np.generic):
+            self._note_type(value.dtype)
         if isinstance(value, Rational | np.bool_):
             return int(value) if isinstance(value, np.bool_) else exact_fraction(value)
         self.exact = False
-        if isinstance(value, np.floating):
-            self.epsilon = max(self.epsilon, float(np.finfo(value.dtype).eps))
         return rounded.real
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from psdverify.search.forms import Floats, Noise
 
+#: The error of a long computation in double precision.
+DOUBLE = 1e-12
 #: A few roundings in single precision.
 SINGLE = 2.0**-21
 #: Steps coarser than this share of the values belong to the formula, as those of a count do.
@@ -16,10 +19,66 @@ COARSEST = 1 / 30
 
 _FINEST_WEIGHT = 2.0**-7
 _FORMATS = {8: "bfloat16", 11: "float16", 24: "float32"}
+_FIXED_POINT = 2000  # Larger whole floats may be rounded, as in round(1e4 * k).
+_REMEMBERED = 2000
 
 
-def rounding(values: Floats, continuous: bool) -> Noise | None:
-    """The rounding that all these distinct, positive, sorted values show."""
+class Digits:
+    """Reads the digits of the first few thousand distinct values."""
+
+    def __init__(self, continuous: bool) -> None:
+        self._continuous, self._largest = continuous, 0.0
+        #: Distinct, positive and sorted, as the functions below take them.
+        self._seen = np.empty(0)
+        self._roundings: list[Noise] | None = None
+
+    def read(self, values: Any) -> None:
+        """Take in more of the kernel's values."""
+        sizes = np.abs(values.astype(np.float64))
+        self._largest = max(self._largest, float(sizes.max()))
+        if len(self._seen) < _REMEMBERED:
+            self._seen, self._roundings = np.union1d(self._seen, sizes[sizes > 0]), None
+
+    def roundings(self) -> list[Noise]:
+        """The roundings that all the values show."""
+        if self._roundings is None:
+            found = [_rounding(self._seen, self._continuous)]
+            if self._continuous or not self.are_accurate():
+                found.append(_common_step(self._seen))
+            self._roundings = [noise for noise in found if noise]
+        return self._roundings
+
+    def are_small_counts(self) -> bool:
+        """Whether the values are counts, too small to be rounded numbers in disguise."""
+        return _is_counted(self._seen) and self._largest < _FIXED_POINT
+
+    def are_accurate(self) -> bool:
+        """Whether the values show that they have double precision.
+
+        Weighted counts do: their differences repeat to the last bits, and never only nearly.
+        """
+        values = self._seen
+        if len(values) < 2 or _is_counted(values):
+            return True
+        tiny, near = 1e-13 * values[-1], SINGLE * values[-1]
+        gaps = np.diff(values)
+        changes = np.diff(np.sort(gaps[gaps > tiny]), prepend=0.0)
+        repeated = changes <= tiny
+        return bool(repeated.sum() >= max(8, len(changes) / 2) and all(changes[~repeated] > near))
+
+    def may_wrap(self, limit: float) -> bool:
+        """Whether the values are whole, and come near the limit of their type but never pass it."""
+        return limit**0.9 < self._largest <= limit and not (self._seen % 1).any()
+
+
+def holds_floats(value: Fraction | int) -> bool:
+    """Whether a fraction has the long binary or decimal denominator of a float."""
+    twos = value.denominator & -value.denominator
+    return value.denominator > 10**7 and twos >= 2**12 and value.denominator // twos < 10**14
+
+
+def _rounding(values: Floats, continuous: bool) -> Noise | None:
+    """Rounding to a short binary format, or to decimals."""
     if not len(values):
         return None
     mantissas, exponents = np.frexp(values)
@@ -61,15 +120,10 @@ def _decimal(values: Floats, single: bool, continuous: bool) -> Noise | None:
     return Noise(0.0, step, f"values rounded to a multiple of {step:g}")
 
 
-def hidden_rounding(values: Floats) -> Noise | None:
-    """Traces that outlast later arithmetic, in distinct, positive, sorted values."""
-    if len(values) < 3 or is_counted(values):
-        return None
-    return _common_step(values) or _twins(values)
-
-
 def _common_step(values: Floats) -> Noise | None:
     """Values that were rounded and then scaled are all multiples of one small step."""
+    if len(values) < 3 or _is_counted(values):
+        return None
     denominators = []
     for share in (values[:: len(values) // 40 + 1] / values[-1]).tolist():
         nearest = Fraction(share).limit_denominator(10**6)
@@ -83,35 +137,6 @@ def _common_step(values: Floats) -> Noise | None:
     return Noise(0.0, 2 * step, f"values that are all multiples of {step:.3g}")
 
 
-def _twins(values: Floats) -> Noise | None:
-    """Values that should be equal, and differ by noise, come in tight and well-parted clumps."""
-    gaps = np.diff(values)
-    ordered = np.sort(gaps[gaps > 1e-13 * values[-1]])
-    for index in np.flatnonzero(ordered[1:] > 30 * ordered[:-1])[::-1]:
-        widest = ordered[index]
-        if index >= max(6, len(ordered) / 2) and widest < min(
-            1e-3 * values[-1], 100 * ordered[index - 3]
-        ):
-            clumps = np.split(values, np.flatnonzero(gaps > widest) + 1)
-            return Noise(0.0, float(max(map(np.ptp, clumps))), "values that nearly coincide")
-    return None
-
-
-def is_counted(values: Floats) -> bool:
+def _is_counted(values: Floats) -> bool:
     """Whether these are counts, perhaps with weights such as 3/4, which floats hold exactly."""
     return not (values % _FINEST_WEIGHT).any() and values.max(initial=0) < 2**45
-
-
-def is_accurate(values: Floats) -> bool:
-    """Whether these distinct, positive, sorted values show that they have double precision.
-
-    Weighted counts do: their differences repeat to the last bits, and never only nearly.
-    """
-    if len(values) < 2 or is_counted(values):
-        return True
-    tiny, near = 1e-13 * values[-1], SINGLE * values[-1]
-    gaps = np.diff(values)
-    gaps = np.sort(gaps[gaps > tiny])
-    changes = np.diff(gaps, prepend=0.0)
-    repeated = changes <= tiny
-    return bool(repeated.sum() >= max(8, len(gaps) / 2) and (changes[~repeated] > near).all())

@@ -11,6 +11,8 @@ from random import Random
 from typing import Any
 
 from psdverify.numbers import whole_number
+from psdverify.search.blackbox import BlackBox
+from psdverify.search.forms import Floats
 from psdverify.search.source import Other, spell
 
 MAX_SIZE = 100_000
@@ -28,6 +30,16 @@ class Request:
     turn: int
     #: k(x, y) / √(k(x, x) k(y, y)) for one x and several y, charged to the budget.
     similarity: Callable[[Any, Sequence[Any]], list[float]]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A box inside a domain, from ``corner`` to ``corner + room``."""
+
+    corner: Floats
+    room: Floats
+    #: The point of the domain that has these coordinates.
+    point: Callable[[list[float]], Any] = tuple
 
 
 Tactic = Callable[[Request], Iterable[Any]]
@@ -90,6 +102,22 @@ class Domain(ABC):
     def prepared(self, seed: int) -> Domain:
         """The domain for one run."""
         return self
+
+    def rows(self, points: Iterable[Any]) -> list[int]:
+        """Where these points are in the user's data; empty if the domain is not such a list."""
+        return []
+
+    def parts(self) -> list[Domain]:
+        """The domains to search one after another, in place of this one."""
+        return [self]
+
+    def fitted(self, box: BlackBox) -> Domain:
+        """The part of an unbounded domain that suits the kernel's scale."""
+        return self
+
+    def frame(self) -> Frame | None:
+        """Where lattices can be laid, if the points are vectors in a box."""
+        return None
 
     def tactics(self) -> dict[str, Tactic]:
         """Ways to propose a sample, by name. The largest samples go to the first few."""

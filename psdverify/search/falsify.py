@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -15,14 +16,13 @@ import numpy as np
 from psdverify.numbers import whole_number
 from psdverify.runtime import one_blas_thread
 from psdverify.search.blackbox import Budget
-from psdverify.search.hunt import Hunt
+from psdverify.search.domain import Domain
+from psdverify.search.hunt import Hunt, Question
 from psdverify.search.libraries import library_of
 from psdverify.search.pools import as_domain
 from psdverify.search.report import verdict_of
+from psdverify.search.turns import BUDGET, LEAST_BUDGET, SECONDS, in_turn, over_params
 from psdverify.verdict import Verdict
-
-BUDGET = 400_000
-SECONDS = 30.0
 
 _QUIET_SECONDS = 2.0
 
@@ -31,6 +31,8 @@ def falsify(
     kernel: Any,
     domain: Any,
     *,
+    params: Mapping[str, Any] | None = None,
+    negative_type: bool = False,
     seed: int = 0,
     budget: int = BUDGET,
     seconds: float | None = SECONDS,
@@ -38,39 +40,69 @@ def falsify(
     calling: str | None = None,
     progress: bool | None = None,
 ) -> Verdict:
-    """``not_psd`` with a small witness, or ``undecided`` with what was tried; never ``psd``.
+    """Search for inputs on which a kernel is not positive semidefinite.
 
-    ``kernel`` is a function of two inputs, a Gram function of two lists, or one of ours.
-    ``domain`` comes from ``psdverify.domains``, or is a list of inputs or a Hypothesis strategy.
-    The search ends after ``budget`` kernel values or ``seconds``; until the time ends it, a seed
-    always gives the same result. ``noise`` states the relative error of the kernel's values, in
-    place of the estimate. ``progress`` shows a bar on long runs, by default on a terminal only.
+    The verdict is ``not_psd`` with a witness, or ``undecided`` with what was tried. It is never
+    ``psd``. ``verdict.details["finding"]`` names the outcome.
 
-    ``verdict.details["finding"]`` names the outcome. A kernel that raises, is random, or returns
-    anything but a finite number is a ``ValueError`` that names the inputs.
+    ``kernel`` is a function of two inputs, a function of one or two lists that returns a matrix,
+    or a kernel object of ours, of scikit-learn, GPyTorch, GPy or GSTools. ``domain`` comes from
+    ``psdverify.domains``, or is a list of inputs or a Hypothesis strategy. The options are:
+
+    - ``params`` gives hyperparameters to vary, each a range ``(low, high)`` or a list of values.
+      The kernel is then an object, a function that builds one, or a function that takes them.
+    - ``negative_type=True`` takes the function for a distance d, and asks whether exp(−t·d) is
+      PSD for every t > 0.
+    - ``seed`` fixes the result, unless the time limit ends the search.
+    - ``budget`` and ``seconds`` limit the number of kernel values, and the time, in all.
+    - ``noise`` states the relative error of the kernel's values, in place of the estimate.
+    - ``calling`` states how the kernel is called, which is otherwise found by trial: ``"pairs"``,
+      ``"arrays"``, ``"numbers"``, ``"blocks"`` or ``"gram"``.
+    - ``progress`` shows a bar on long runs. By default it does so on a terminal only.
+
+    A kernel that raises, is random, or returns anything but a finite number is a ``ValueError``
+    that names the inputs.
     """
-    if not (callable(kernel) or library_of(kernel)) or isinstance(kernel, type):
-        raise TypeError(
-            f"kernel must be a function or a kernel object, not {kernel!r:.60}: "
-            "make an instance of a class, and give a matrix to verify"
-        )
-    seed, budget = whole_number(seed, "seed", 0), whole_number(budget, "budget", 100)
+    seed, budget = whole_number(seed, "seed", 0), whole_number(budget, "budget", LEAST_BUDGET)
     if seconds is not None and not (isinstance(seconds, Real) and float(seconds) > 0):
         raise ValueError(f"seconds must be a positive number or None, not {seconds!r:.40}")
     if noise is not None and not (isinstance(noise, Real) and 0 <= float(noise) < 1):
         raise ValueError(f"noise must be a relative error from 0 up to 1, not {noise!r:.40}")
     given = as_domain(domain)
-    # One BLAS thread is faster on these small matrices, and gives the same bits on any machine.
-    with (
-        _progress(budget, sys.stderr.isatty() if progress is None else progress) as report,
-        one_blas_thread(),
-        np.errstate(all="ignore"),
-    ):
-        points = given.prepared(seed)
-        hunt = Hunt(
-            kernel, points, seed, Budget(budget, seconds or math.inf, report), noise, calling
-        )
-        return verdict_of(hunt, hunt.run(), f"{given!r:.200}", seed)
+    parts = given.prepared(seed).parts()
+    shown = sys.stderr.isatty() if progress is None else progress
+
+    def on_part(question: Question, part: Domain, budget: int, seconds: float | None) -> Verdict:
+        # One BLAS thread is faster on these small matrices, and gives the same bits on any machine.
+        with _progress(budget, shown) as report, one_blas_thread(), np.errstate(all="ignore"):
+            hunt = Hunt(question, part, Budget(budget, seconds or math.inf, report))
+            return verdict_of(hunt, hunt.run(), f"{given if len(parts) == 1 else part!r:.200}")
+
+    def search(kernel: Any, budget: int, seconds: float | None, seed: int) -> Verdict:
+        if not (callable(kernel) or library_of(kernel)) or isinstance(kernel, type):
+            raise TypeError(
+                f"kernel must be a function or a kernel object, not {kernel!r:.60}: "
+                "make an instance of a class, and give a matrix to verify"
+            )
+        question = Question(kernel, seed, noise, calling, negative_type)
+        if len(parts) == 1:
+            return on_part(question, parts[0], budget, seconds)
+        runs = [partial(on_part, question, part) for part in parts]
+        return in_turn(runs, "dimensions", budget, seconds)
+
+    if params is None:
+        return search(kernel, budget, seconds, seed)
+    return over_params(search, kernel, params, budget, seconds, seed=seed)
+
+
+def is_beyond_noise(
+    kernel: Any, domain: Domain, points: Sequence[Any], negative_type: bool, **search: Any
+) -> bool:
+    """Whether the kernel's noise is too small to explain its defect on these points."""
+    question = Question(kernel, 0, search.get("noise"), search.get("calling"), negative_type)
+    hunt = Hunt(question, domain, Budget(sys.maxsize, math.inf, lambda spent: None))
+    with np.errstate(all="ignore"):
+        return hunt.upholds(list(points))
 
 
 @contextmanager

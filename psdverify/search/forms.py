@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -27,6 +26,10 @@ class Noise:
         least = max(1e-290, 1e-100 * float(np.abs(values).max()))
         roots: Floats = np.sqrt(self.relative * np.abs(values.diagonal()) + self.absolute + least)
         return roots
+
+    def times(self, factor: float) -> Noise:
+        """The noise in a sum of this many values."""
+        return Noise(factor * self.relative, factor * self.absolute, self.cause)
 
     def at(self, scale: float) -> float:
         """The error of a value of this size."""
@@ -114,25 +117,3 @@ def exact_form(values: NDArray[Any], coefficients: Sequence[int]) -> Fraction:
         for value, right in zip(row, coefficients, strict=True):
             totals[value] = totals.get(value, 0) + left * right
     return sum((Fraction(value) * total for value, total in totals.items()), Fraction(0))
-
-
-def exact_coefficients(values: NDArray[Any]) -> list[int]:
-    """Integers with a negative form on a small exact matrix, however slight; none if it is PSD."""
-    size = len(values)
-    # Gram-Schmidt in the matrix's own product: ``rest`` holds the products of the ``basis``.
-    rest = values * Fraction(1)
-    basis = np.eye(size, dtype=int).astype(object)
-    for index in range(size):
-        pivot, row = rest[index, index], rest[index].copy()
-        vector = basis[index]
-        if pivot == 0 and row.any():
-            other = int(np.flatnonzero(row)[0])
-            vector = basis[other] - vector * (abs(rest[other, other]) + 1) / row[other]
-        elif pivot >= 0:
-            if pivot:
-                basis = basis - np.outer(row / pivot, vector)
-                rest = rest - np.outer(row / pivot, row)
-            continue
-        common = math.lcm(*(Fraction(number).denominator for number in vector))
-        return [int(number * common) for number in vector]
-    return []

@@ -13,21 +13,34 @@ from typing import Any, cast
 import numpy as np
 
 from psdverify.kernels.base import Kernel
+from psdverify.search.anchored import Anchored
 from psdverify.search.blackbox import BlackBox, Budget, OutOfBudget, Values
+from psdverify.search.digits import DOUBLE
 from psdverify.search.domain import Domain, Request
-from psdverify.search.forms import (
-    Noise,
-    exact_coefficients,
-    few_rows,
-    whole_coefficients,
-    worst_direction,
-)
-from psdverify.search.judge import DOUBLE, Judge, Refutation, refutation
+from psdverify.search.forms import Floats, Noise, few_rows, whole_coefficients, worst_direction
+from psdverify.search.judge import Judge, Refutation, exact_coefficients, refutation
 from psdverify.search.shrink import simplified
+from psdverify.search.stationary import shapes
+from psdverify.search.waves import Wave, search_waves
 
-_RESERVE = 0.12  # The share of the budget that is kept for confirming and shrinking.
+#: The shares of the budget that samples leave for confirming and shrinking, or else for waves.
+_RESERVE, _WAVES = 0.12, 0.45
+_LEAST_FOR_WAVES = 10_000
 _LARGEST = 2000
 _EXACT_POINTS = 10
+
+BROKEN = "values that overflow, or lose nearly all their digits"
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the user asks of one search, beside its domain and its budget."""
+
+    kernel: Any
+    seed: int
+    noise: float | None
+    calling: str | None
+    negative_type: bool
 
 
 @dataclass
@@ -50,7 +63,7 @@ class Suspicion:
 
     #: The least eigenvalue, with the matrix scaled to a diagonal near 1.
     eigenvalue: float
-    noise: Noise
+    cause: str
     #: Whether noise that the kernel was seen to have accounts for it.
     explained: bool
 
@@ -58,47 +71,71 @@ class Suspicion:
 class Hunt:
     """One seeded search. After ``run`` its attributes say what was tried and seen."""
 
-    def __init__(
-        self,
-        kernel: Any,
-        domain: Domain,
-        seed: int,
-        budget: Budget,
-        noise: float | None,
-        calling: str | None,
-    ) -> None:
-        self.domain, self.budget = domain, budget
-        self._kernel, self._stated, self._rng = kernel, noise, Random(seed)
+    def __init__(self, question: Question, domain: Domain, budget: Budget) -> None:
+        self.question, self.domain, self.budget = question, domain, budget
+        self._rng = Random(question.seed)
         self.samples: Counter[str] = Counter()
-        self._calling = calling
         self.largest = 0
         self.tactic = "random"
-        self.suspicion: Suspicion | None = None
         self.cut_short = False
         self._examined: list[frozenset[Any]] = []
+        #: Gram matrices with a defect that is not confirmed, and whether it was dropped.
+        self._indefinite: list[tuple[Floats, bool]] = []
 
-    def run(self) -> Refutation | None:
+    def run(self) -> Refutation | Wave | None:
         """A confirmed refutation, or None when the budget or the domain is used up."""
         try:
-            found = self._first_checks() or self._search()
+            found, lattices = self._examine(self._begin(), self.judge.first), []
+            if not found and self.budget.evaluations >= _LEAST_FOR_WAVES:
+                lattices = shapes(self.box, self.domain, self._rng)
+            if found := found or self._search(_WAVES if lattices else _RESERVE):
+                found = simplified(found, self.box, self.domain, self.judge)
+                return self.box.restored(found) if isinstance(self.box, Anchored) else found
+            self.tactic = "lattices and waves"
+            return search_waves(lattices, self.judge, self._rng, self.samples)
         except OutOfBudget:
             self.cut_short = True
             return None
-        return found and simplified(found, self.box, self.domain, self.judge)
 
-    def _first_checks(self) -> Refutation | None:
-        """Finiteness, repeatability, symmetry and the diagonal, on a few random points."""
-        size = min(20, math.isqrt(self.budget.evaluations // 8))
-        points = self.domain.distinct((self.domain.draw(self._rng) for _ in count()), size)
-        self.box = BlackBox(self._kernel, points, self.domain.describe, self.budget, self._calling)
-        values = self.box.full(points)
-        self.judge = Judge(self.box, self.domain, values, self._stated, self._rng)
-        self.judge.check_repeatable(points, values)
-        self.judge.try_moving(points, values)
+    def suspicion(self) -> Suspicion | None:
+        """The worst of the negative forms, judged by all that is now known of the noise."""
+        found = []
+        for values, dropped in self._indefinite:
+            evident = self.judge.evident_noise()
+            roots = Noise(1.0, 1e-3 * self.judge.median, "").roots(values)
+            least = float(np.linalg.eigvalsh(values / roots / roots[:, None])[0])
+            if worst_direction(values, evident)[1] <= 1:
+                found.append(Suspicion(least, evident.cause, True))
+            elif self.judge.is_broken():
+                found.append(Suspicion(least, BROKEN, False))
+            elif dropped:
+                # On discrete inputs, a tie at a threshold of an invalid formula looks the same.
+                found.append(Suspicion(least, BROKEN, self.domain.movable))
+            else:
+                found.append(Suspicion(least, self.judge.noise().cause, False))
+        return min(found, key=lambda one: (one.explained, one.eigenvalue), default=None)
+
+    def upholds(self, points: list[Any]) -> bool:
+        """Whether a defect that was found on these points in another way is more than noise."""
+        self._begin()
+        return self.judge.confirm(points) is not None
+
+    def _begin(self) -> list[Any]:
+        """A few random points, on which the kernel was finite and repeatable."""
+        question, size = self.question, min(20, math.isqrt(self.budget.evaluations // 12))
+        kind = Anchored if question.negative_type else BlackBox
+        trial = self._random(3)
+        self.box = kind(question.kernel, trial, self.domain.describe, self.budget, question.calling)
+        self.domain = self.domain.fitted(self.box)
+        points = self._random(size)
+        self.judge = Judge(self.box, self.domain, points, question.noise, self._rng)
         self.samples[self.tactic] += 1
-        return self._examine(points, values)
+        return points
 
-    def _search(self) -> Refutation | None:
+    def _random(self, size: int) -> list[Any]:
+        return self.domain.distinct((self.domain.draw(self._rng) for _ in count()), size)
+
+    def _search(self, reserve: float) -> Refutation | None:
         total = self.budget.evaluations
         largest = min(_LARGEST, math.isqrt(total // 4))
         tiers = [
@@ -110,7 +147,7 @@ class Hunt:
         tactics, idle = list(self.domain.tactics().items()), 0
         while tiers and idle < 8 * len(tactics):
             tier = min(tiers, key=lambda tier: (tier.spent + tier.cost / 2) / tier.share)
-            if tier.cost > self.budget.left - _RESERVE * total:
+            if tier.cost > self.budget.left - reserve * total:
                 tiers.remove(tier)
                 continue
             turn, index = divmod(tier.runs, len(tactics))
@@ -133,11 +170,12 @@ class Hunt:
     def _grow(self, points: list[Any]) -> Refutation | None:
         """Examine ever longer starts of the sample, so that an early defect costs little."""
         sizes = [len(points)]
-        while sizes[0] > 60 and not self.box.convention.batched:
+        while sizes[0] > 60 and not (self.box.convention.batched or self.question.negative_type):
             sizes.insert(0, sizes[0] * 2 // 3)
         values = None
         for size in sizes:
             values = self.box.gram(points[:size], values)
+            self.judge.digits.read(self.box.latest)
             if found := self._examine(points[:size], values):
                 return found
         if self.box.convention.batched:
@@ -148,53 +186,36 @@ class Hunt:
     def _examine(self, points: list[Any], values: Values) -> Refutation | None:
         judge, floats = self.judge, values.astype(np.float64)
         self.largest = max(self.largest, len(points))
-        judge.remember(floats)
         if lopsided := judge.asymmetry(points, values):
             return lopsided
         if _is_definite(floats, judge.level(DOUBLE)):
-            exact = self.box.exact and not self._stated
-            return self._exact_defect(points, values) if exact else None
-        for _ in range(2):  # Noise that the first candidate reveals may leave room for a second.
-            noise = judge.noise(floats)
-            if not (rows := few_rows(floats, noise)):
+            return self._exact_defect(points, values) if judge.exact else None
+        if worst_direction(floats, judge.level(DOUBLE))[1] <= 1:
+            return None
+        dropped = judge.dropped
+        self._indefinite.append((floats, False))  # It stands if the budget ends below.
+        for _ in range(3):  # Noise that one candidate reveals may leave room for another.
+            noise = judge.evident_noise()
+            if not (rows := few_rows(floats, judge.noise()) or few_rows(floats, noise)):
                 break
-            self._suspect(floats, noise, explained=False)
-            if found := judge.confirm([points[row] for row in rows]):
+            if found := judge.confirm([points[row] for row in rows], floats[np.ix_(rows, rows)]):
                 return found
-            if judge.noise(floats) == noise:
+            if judge.evident_noise() == noise:
                 break
-        if found := self._defect_in_exact_pairs(points, floats):
-            return found
-        if worst_direction(floats, judge.level(DOUBLE))[1] > 1:
-            explained = worst_direction(floats, evident := judge.evident_noise(floats))[1] <= 1
-            self._suspect(floats, evident if explained else judge.noise(floats), explained)
-        return None
-
-    def _suspect(self, values: Values, noise: Noise, explained: bool) -> None:
-        roots = Noise(1.0, 1e-3 * self.judge.median, "").roots(values)
-        least = float(np.linalg.eigvalsh(values / roots / roots[:, None])[0])
-        worst = self.suspicion
-        if worst is None or (not explained, least) <= (not worst.explained, worst.eigenvalue):
-            self.suspicion = Suspicion(least, noise, explained)
+        self._indefinite[-1] = floats, judge.dropped > dropped
+        return self._defect_in_exact_pairs(points, floats)
 
     def _exact_defect(self, points: list[Any], values: Values) -> Refutation | None:
         """Exact values with many digits can hide a defect from floats."""
         block = values[:_EXACT_POINTS, :_EXACT_POINTS]
         if all(abs(value.numerator) + value.denominator < 10**6 for value in block.flat):
             return None
-        if not exact_coefficients(block):
-            return None
-        rows = list(range(len(block)))
-        for row in rows[::-1]:
-            rest = [other for other in rows if other != row]
-            rows = rest if exact_coefficients(values[np.ix_(rest, rest)]) else rows
-        kept = [points[row] for row in rows]
-        block = self.box.full(kept)
-        return refutation(kept, block, exact_coefficients(block), None)
+        used = [x for x, weight in zip(points, exact_coefficients(block), strict=False) if weight]
+        return self.judge.confirm(used) if used else None
 
     def _defect_in_exact_pairs(self, points: list[Any], floats: Values) -> Refutation | None:
         """Our own kernels have exact values in ``pair``, which settle what floats leave open."""
-        if not isinstance(self._kernel, Kernel):
+        if not isinstance(self.question.kernel, Kernel) or self.question.negative_type:
             return None
         level = self.judge.level(DOUBLE)
         rows, pair = few_rows(floats, level), cast(Kernel, self.box.convention.call).pair

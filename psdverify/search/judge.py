@@ -1,4 +1,8 @@
-"""Tells a defect of the formula from noise in its values."""
+"""Tells a defect of the formula from noise in its values.
+
+Noise has four witnesses: the digits of the values, the stairs that they make as the inputs move,
+their disagreement when they are computed again in another way, and crowds of small eigenvalues.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from psdverify.linalg.matrix.verdict import verify_matrix
 from psdverify.search.blackbox import BlackBox, KernelError, Values
-from psdverify.search.digits import (
-    COARSEST,
-    SINGLE,
-    hidden_rounding,
-    is_accurate,
-    is_counted,
-    rounding,
-)
+from psdverify.search.chopping import chopping
+from psdverify.search.digits import COARSEST, DOUBLE, SINGLE, Digits, holds_floats
 from psdverify.search.domain import Domain
 from psdverify.search.forms import (
     Floats,
@@ -29,18 +28,13 @@ from psdverify.search.forms import (
     whole_coefficients,
     worst_direction,
 )
+from psdverify.search.moving import widened
 from psdverify.search.probes import Prober, random_path
 from psdverify.search.survey import LOUDEST, surveyed_noise
 
-#: The error of a long computation in double precision.
-DOUBLE = 1e-12
-
-_SAFETY = 4  # The noise in a value is the sum of several stairs.
-_UNPROBED = 1e-10  # Data has zeros and ties, which no move disturbs.
+_SAFETY = 4  # The noise in a value is the sum of several roundings.
 _RANDOM = 1e-6  # Sums on several threads may differ from call to call, but by less than this.
 _LOPSIDED = 1e-3  # Where noise cannot be measured, a smaller asymmetry is taken for it.
-_FIXED_POINT = 2000  # Larger whole floats may be rounded, as in round(1e4 * k).
-_REMEMBERED = 2000
 
 
 @dataclass(frozen=True)
@@ -51,6 +45,7 @@ class Refutation:
     values: Values
     coefficients: list[int]
     form: Fraction
+    #: None if the values are exact.
     noise: Noise | None
 
 
@@ -58,152 +53,189 @@ class Judge:
     """Learns a kernel's noise during one search, and rules on candidate witnesses."""
 
     def __init__(
-        self, box: BlackBox, domain: Domain, first: Values, stated: float | None, rng: Random
+        self, box: BlackBox, domain: Domain, points: list[Any], stated: float | None, rng: Random
     ) -> None:
+        """``points`` are a first sample. A kernel that is random on them raises."""
         self._box, self._domain, self._stated, self._rng = box, domain, stated, rng
-        sizes = np.abs(first.astype(np.float64))
+        self.first = box.full(points)
+        self.digits = Digits(domain.continuous)
+        self.digits.read(box.latest)
+        floats = self.first.astype(np.float64)
+        sizes = np.abs(floats)
         own = sizes.diagonal() if sizes.diagonal().any() else sizes
         own = own[own > 0] if own.any() else np.zeros(1)
         self.median = float(np.median(own))
         # A value far below this may be what a cancellation left. Probes can afford a lower bar.
         self._typical = float(np.quantile(own, 0.1 if domain.continuous else 0.5, method="lower"))
-        self._prober = Prober(box, domain, self._typical, self.median)
-        self._seen = np.empty(0)
+        self._range = float(np.ptp(floats) / (sizes.max() or 1))
+        self._prober = Prober(box, domain, self._typical, rng)
         self._disagreement = self._crowding = 0.0
-        self._follows_moves = False
-        self._range = float(np.ptp(first.astype(np.float64)) / (sizes.max() or 1))
-        self.remember(first.astype(np.float64))
+        self._mostly_changed = False
+        # Whole numbers and fractions that come from real inputs have been rounded somewhere.
+        self._through_floats = domain.continuous
+        #: How many candidates were dropped because their own values changed grossly.
+        self.dropped = 0
+        self._check_repeatable(points)
+        self._holds_up(points, self.first)
+
+    @property
+    def exact(self) -> bool:
+        """Whether the values are free of noise."""
+        if self._stated is not None:
+            return self._box.exact and self._stated == 0
+        return self._box.exact and not self._through_floats
 
     def level(self, share: float, cause: str = "") -> Noise:
         """Noise that is this share of each value, and of a typical one."""
         return Noise(share, share * self._typical, cause)
 
-    def remember(self, values: Floats) -> None:
-        """Keep some values, whose digits will be read."""
-        if len(self._seen) < _REMEMBERED:
-            self._seen = np.union1d(self._seen, np.abs(values))
-
-    def evident_noise(self, values: Floats) -> Noise:
-        """The noise that the kernel has shown so far, in these values and in earlier ones."""
-        found = [self.level(DOUBLE, "rounding in double precision")]
+    def evident_noise(self, floor: float = DOUBLE) -> Noise:
+        """The noise that the kernel has shown so far."""
+        found = [self.level(floor, "rounding in double precision")]
         if self._stated is not None:
             found.append(self.level(self._stated, "the stated noise"))
-        elif not self._box.exact:
-            distinct, continuous = self._distinct(values), self._domain.continuous
-            traces = hidden_rounding(distinct) if continuous or not is_accurate(distinct) else None
+        elif not self.exact:
             found += [
                 self.level(_SAFETY * self._prober.level, "values that jump as the inputs move"),
                 self.level(_SAFETY * self._disagreement, "values that should agree and do not"),
                 self.level(self._crowding, "small eigenvalues of both signs"),
-                self.level(_SAFETY * self._box.epsilon, "a short floating-point type"),
-                *filter(None, [rounding(distinct, continuous), traces]),
+                *(noise.times(self._box.terms) for noise in self.digits.roundings()),
             ]
         return self._worst(found)
 
-    def noise(self, values: Floats) -> Noise:
-        """``evident_noise``, and single precision unless there is a way to rule that out."""
-        evident = self.evident_noise(values)
-        trusted = self._box.exact or self._stated is not None or self._domain.continuous
-        if trusted or is_accurate(self._distinct(values)):
+    def noise(self, floor: float = DOUBLE) -> Noise:
+        """``evident_noise``, and any that cannot be ruled out."""
+        evident = self.evident_noise(floor)
+        if self._is_measured():
             return evident
-        if self._follows_moves:
-            return self._worst([evident, self.level(_UNPROBED, "what moving the data may miss")])
         return self._worst([evident, self.level(SINGLE, "what single precision would cause")])
 
-    def check_repeatable(self, points: Sequence[Any], values: Values) -> None:
-        """Raise if the kernel gives other values on the same inputs."""
-        again = self._box.full(points)
-        gap, i, j = self._largest_gap(values, again)
-        if gap > max(_RANDOM, self._stated or 0):
-            raise KernelError(
-                f"the kernel is random: on {self._box.name(points[i], points[j])} it returned "
-                f"{values[i, j]} and then {again[i, j]}. Draw its random numbers once, outside it"
-            )
-        self._disagreement = max(self._disagreement, gap)
+    def is_broken(self) -> bool:
+        """Whether the values overflow or lose nearly all their digits, and so refute nothing."""
+        wraps = self.digits.may_wrap(self._box.integer_limit)
+        gross = self._mostly_changed or self._prober.level > COARSEST
+        return self._stated is None and (wraps or gross)
 
-    def try_moving(self, points: Sequence[Any], values: Values) -> None:
-        """Data has measurable noise if values follow a move by less than single precision can."""
-        if self._domain.all_floats and self._can_move():
-            path = random_path(self._domain, self._rng)
-            with suppress(KernelError):
-                moves = (self._box.full([path(x, step) for x in points]) for step in (1e-10, 1e-7))
-                gaps = (self._largest_gap(values, moved)[0] for moved in moves)
-                self._follows_moves = any(1e-15 < gap < SINGLE / 16 for gap in gaps)
-
-    def is_coarse(self, values: Floats) -> bool:
-        """Whether these values may be rounded more coarsely than the estimate allows for."""
-        if self._stated is not None:
+    def is_coarse(self) -> bool:
+        """Whether the values may be rounded more coarsely than the estimate allows for."""
+        if self._stated is not None or self.exact:
             return False
-        if self._box.exact:  # Perhaps fixed point, as in int(1000 * k).
-            return self._domain.continuous and is_counted(values) and self.median * COARSEST > 1
-        return self._prober.coarse or self.noise(values).at(self.median) > 1e-4 * self.median
+        return self._prober.coarse or self.noise().at(self.median) > 1e-4 * self.median
 
     def asymmetry(self, points: Sequence[Any], values: Values) -> Refutation | None:
         """A pair on which k(x, y) ≠ k(y, x) beyond the noise. A lesser gap counts as noise."""
-        gap, i, j = self._largest_gap(values, values.T)
-        if values[i, j] == values[j, i] or (gap < DOUBLE and not self._box.exact):
+        gaps = self._gaps(values, values.T)
+        i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+        gap, negligible = float(gaps[i, j]), max(DOUBLE, 2 * self._disagreement)
+        if values[i, j] == values[j, i] or (gap <= negligible and not self.exact):
             return None
-        pair, block, noise = [points[i], points[j]], values[np.ix_([i, j], [i, j])], None
-        if not self._box.exact:
-            floats = block.astype(np.float64)
-            if gap <= 2 * self._disagreement:
-                return None
-            self._measure(pair, floats, far=gap < 4 * COARSEST)
-            noise = self.noise(floats)
-            measured = self._domain.continuous or self._stated is not None
-            if abs(floats[0, 1] - floats[1, 0]) <= 2 * noise.roots(floats).prod() or not (
-                measured or gap > _LOPSIDED or is_accurate(self._distinct(floats))
-            ):
-                self._disagreement = gap
-                return None
-        return Refutation(
-            pair, block, [], -abs(Fraction(block[0, 1]) - Fraction(block[1, 0])), noise
-        )
+        pair, block = [points[i], points[j]], values[np.ix_([i, j], [i, j])]
+        floats, form = block.astype(np.float64), -abs(Fraction(block[0, 1]) - Fraction(block[1, 0]))
+        holds_up = self._holds_up(pair, block)
+        self.probe(pair, floats, far=gap < 4 * COARSEST)
+        if not holds_up or self.is_broken():
+            return None
+        if self.exact:
+            return Refutation(pair, block, [], form, None)
+        noise = self.noise()
+        if -form > 2 * noise.roots(floats).prod() and (gap > _LOPSIDED or self._is_measured()):
+            return Refutation(pair, block, [], form, noise)
+        self._disagreement = max(self._disagreement, gap)
+        return None
 
-    def confirm(self, points: list[Any]) -> Refutation | None:
-        """Evaluate the points afresh, measure the noise about them, and rule."""
+    def confirm(self, points: list[Any], earlier: Values | None = None) -> Refutation | None:
+        """Evaluate the points afresh, measure the noise about them, and rule.
+
+        ``earlier`` are their values in a larger sample, which a Gram function may round otherwise.
+        """
         values = self._box.full(points)
+        self.digits.read(self._box.latest)
         if lopsided := self.asymmetry(points, values):
             return lopsided
-        floats = values.astype(np.float64)
+        holds_up, floats = self._holds_up(points, values), values.astype(np.float64)
         gross = worst_direction(floats, Noise(COARSEST, COARSEST * self.median, ""))[1] > 1
-        self._measure(points, floats, far=not gross)
-        self._survey(points, floats)
-        noise = self.noise(floats)
-        coefficients = whole_coefficients(floats, noise)
-        if not coefficients or not self._survives_moving(points, floats, coefficients, noise):
+        self.probe(points, floats, far=not gross)
+        if not holds_up or self.is_broken():
             return None
-        return refutation(points, values, coefficients, None if self._box.exact else noise)
+        self._survey(points, floats)
+        noise = self.noise()
+        coefficients = whole_coefficients(floats, noise)
+        if self.exact:
+            return refutation(points, values, coefficients or exact_coefficients(values), None)
+        if coefficients and self._survives_moving(points, floats, coefficients, noise):
+            return refutation(points, values, coefficients, noise)
+        if earlier is not None and not self._agree(floats, earlier):
+            self.dropped += 1
+        return None
 
-    def _can_move(self) -> bool:
-        return self._domain.movable and not self._box.exact and self._stated is None
-
-    def _measure(self, points: Sequence[Any], values: Floats, far: bool) -> None:
-        if self._box.exact or self._stated is not None:
+    def probe(self, points: Sequence[Any], values: Floats, far: bool) -> None:
+        """Look for stairs about these points; on long paths too if ``far``."""
+        if self.exact or self._stated is not None:
             return
         own, roots = values.diagonal(), self.level(1.0).roots(values)
-        alike = np.abs(values / roots / roots[:, None])
-        np.fill_diagonal(alike, -1)
-        low, high, size = int(own.argmin()), int(own.argmax()), len(points)
-        pairs = [divmod(int(alike.argmax()), size), (low, low), (high, high), (low, high)]
-        pairs += [divmod(self._rng.randrange(size * size), size) for _ in range(3)]
-        affordable = 2 + self._box.budget.left // (4000 if far else 100)
-        chosen = [(points[i], points[j]) for i, j in pairs[:affordable]]
+        low, high = int(own.argmin()), int(own.argmax())
         # Cancellation shows most between close inputs, and not between every two of them.
-        ranked = np.argsort(-alike, axis=None, kind="stable")[:12].tolist()
-        close = [(points[i], points[j]) for i, j in (divmod(n, size) for n in ranked) if i < j]
-        stretched = [*close, *chosen[1:4]][: 1 + self._box.budget.left // 600]
-        self._prober.stretch(stretched, DOUBLE / _SAFETY, self._rng)
-        if self._can_move():
-            self._prober.probe(chosen, DOUBLE / _SAFETY, self._rng, far)
+        rows, columns = np.triu_indices(len(points), 1)
+        alike = np.abs(values / roots / roots[:, None])[rows, columns]
+        close = [(rows[n], columns[n]) for n in np.argsort(-alike, kind="stable")[:5]]
+        pairs = dict.fromkeys([*close[:1], (low, low), (low, high), *close[1:], (high, high)])
+        for i, j in list(pairs)[: 1 + self._box.budget.left // 1500]:
+            self._prober.probe(points[i], points[j], far)
+
+    def _is_measured(self) -> bool:
+        """Whether noise as fine as that of single precision would have shown."""
+        if self.exact or self._stated is not None or self._domain.continuous:
+            return True
+        return (self._domain.all_floats and self._prober.followed) or self.digits.are_accurate()
+
+    def _check_repeatable(self, points: Sequence[Any]) -> None:
+        first, again = self.first, self._box.full(points)
+        gaps = self._gaps(first, again)
+        i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+        if gaps[i, j] > max(_RANDOM, self._stated or 0):
+            raise KernelError(
+                f"the kernel is random: on {self._box.name(points[i], points[j])} it returned "
+                f"{first[i, j]} and then {again[i, j]}. Draw its random numbers once, outside it"
+            )
+        self._agree(first, again)
+
+    def _holds_up(self, points: list[Any], values: Values) -> bool:
+        """Whether the values stay much the same under another rounding, and with wider numbers."""
+        if self._stated is not None:
+            return True
+        if self._box.exact:
+            self._through_floats |= any(map(holds_floats, values.flat))
+        again = []
+        with suppress(KernelError), chopping():
+            again.append(self._box.full(points))
+        wide = list(map(widened, points))
+        if any(x is not y for x, y in zip(wide, points, strict=True)):
+            with suppress(KernelError), self._box.unrecorded():
+                again.append(self._box.full(wide))
+        agreed = [self._agree(values, other) for other in again]
+        self.dropped += not all(agreed)
+        return all(agreed)
+
+    def _agree(self, values: Values, others: Values) -> bool:
+        """Whether two computations differ by no more than rounding, which is then remembered.
+
+        A few gross gaps may be ties at a threshold of the formula, so they spoil these values
+        alone. Many of them spoil all the values.
+        """
+        gaps = self._gaps(values, others)
+        gross = gaps > COARSEST
+        self._through_floats |= bool(gaps[~gross].any())
+        self._disagreement = max(self._disagreement, float(gaps[~gross].max(initial=0)))
+        telling = np.count_nonzero(values) if self._domain.continuous else values.size
+        self._mostly_changed |= len(values) >= 8 and bool(gross.sum() > telling / 4)
+        return not gross.any()
 
     def _survey(self, points: list[Any], values: Floats) -> None:
         """Before a slight defect on a discrete domain is believed, look for noise in spectra."""
-        if self._domain.continuous or self._box.exact or self._stated is not None:
+        if self._domain.continuous or self.exact or self._stated is not None:
             return
-        limit, distinct = LOUDEST * self._range, self._distinct(values)
-        small_counts = is_counted(distinct) and distinct.max(initial=0) < _FIXED_POINT
-        if small_counts or worst_direction(values, self.level(limit))[1] > 1:
+        limit = LOUDEST * self._range
+        if self.digits.are_small_counts() or worst_direction(values, self.level(limit))[1] > 1:
             return
         found = surveyed_noise(self._box, self._domain, points, self.level(1.0), limit, self._rng)
         self._crowding = max(self._crowding, found)
@@ -212,23 +244,21 @@ class Judge:
         self, points: list[Any], values: Floats, coefficients: list[int], noise: Noise
     ) -> bool:
         """A defect stays when the points move slightly and the coefficients do not."""
-        if not self._can_move():
+        if not self._domain.movable or self._stated is not None:
             return True
         vector = np.array(coefficients, dtype=np.float64)
         before = strength(values, vector, noise)
-        for _ in range(max(1, min(8, min(self._box.budget.left // 2, 6000) // len(points) ** 2))):
+        affordable = min(self._box.budget.left // 2, 6000) // len(points) ** 2
+        for _ in range(np.clip(affordable, 1, 8)):
             path = random_path(self._domain, self._rng)
             try:
-                moved = self._box.gram([path(point, 1e-7) for point in points])
+                moved = self._box.gram([path(point, 1e-7) for point in points]).astype(np.float64)
             except KernelError:
-                return not (self._domain.continuous or self._follows_moves)
-            if not before / 2 < strength(moved.astype(np.float64), vector, noise) < before * 2:
+                return not (self._domain.continuous or self._prober.followed)
+            if not before / 2 < strength(moved, vector, noise) < before * 2:
+                self.dropped += self._gaps(values, moved).max() > COARSEST
                 return False
         return True
-
-    def _distinct(self, values: Floats) -> Floats:
-        distinct = np.union1d(self._seen, np.abs(values))
-        return distinct[distinct > 0]
 
     def _worst(self, found: list[Noise]) -> Noise:
         return Noise(
@@ -237,14 +267,21 @@ class Judge:
             max(found, key=lambda noise: noise.at(self.median)).cause,
         )
 
-    def _largest_gap(self, values: Values, others: Values) -> tuple[float, int, int]:
-        """The largest difference, as a share of the values about it, and where it is."""
+    def _gaps(self, values: Values, others: Values) -> Floats:
+        """The differences, as shares of the values about them."""
         floats = values.astype(np.float64)
         roots = self.level(1.0).roots(floats)
         sizes = np.maximum(roots * roots[:, None], np.abs(floats))
-        gaps = np.abs((values - others).astype(np.float64)) / sizes
-        i, j = divmod(int(gaps.argmax()), len(values))
-        return float(gaps[i, j]), i, j
+        gaps: Floats = np.abs((values - others).astype(np.float64)) / sizes
+        return gaps
+
+
+def exact_coefficients(values: Values) -> list[int]:
+    """Integers with a negative form on an exact matrix, however slight; none if it is PSD."""
+    if (witness := verify_matrix(values).witness) is None:
+        return []
+    found = dict(zip(witness.inputs, witness.coefficients, strict=True))
+    return [int(found.get(row, 0)) for row in range(len(values))]
 
 
 def refutation(

@@ -15,6 +15,12 @@ def library_of(kernel: Any) -> str | None:
     return next((library for library in _ADAPTERS if library in homes), None)
 
 
+def name_of(kernel: Any) -> str:
+    """The name of a function, of the function in a ``partial``, or of an object's class."""
+    kernel = getattr(kernel, "func", kernel)
+    return str(getattr(kernel, "__name__", type(kernel).__name__))[:60]
+
+
 def adapter(kernel: Any) -> Adapter | None:
     """How to call an object of one of these libraries."""
     library = library_of(kernel)

@@ -36,3 +36,9 @@ def floats_in(point: Any, whole: bool = False) -> list[float]:
 
     map_floats(point, record, whole)
     return found
+
+
+def widened(point: Any) -> Any:
+    """An array of integers as floats, in which nothing wraps around; any other point as it is."""
+    is_whole = isinstance(point, np.ndarray) and point.dtype.kind in "iu"
+    return point.astype(np.float64) if is_whole else point

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +22,7 @@ from psdverify.search.moving import floats_in, map_floats
 
 _DRAWS = 400
 _LOOKED_AT = 1000
+_TINY = 1e-75
 _HYPOTHESIS = Lock()
 
 
@@ -37,6 +38,7 @@ class Data(Domain):
         numbers = [a for a in floats_in(self.points[:200]) if math.isfinite(a)]
         if not all(number.is_integer() for number in numbers):
             self._width = min(max(numbers) - min(numbers), sys.float_info.max)
+            self._usual = float(np.median(np.abs(numbers)))
             self.movable = self._width > 0
             self.all_floats = all(isinstance(x, float) or is_numeric(x) for x in self.points[:200])
 
@@ -49,6 +51,10 @@ class Data(Domain):
     def draw(self, rng: Random) -> Any:
         return rng.choice(self.points)
 
+    def rows(self, points: Iterable[Any]) -> list[int]:
+        places = {self.key(point): row for row, point in reversed(list(enumerate(self.points)))}
+        return [places[self.key(point)] for point in points]
+
     def size(self) -> float:
         return len(self.points)
 
@@ -59,8 +65,13 @@ class Data(Domain):
         """Zeros and signs stay, since the kernel may need them. Only noise is measured here."""
         if not self.movable:
             return point
-        share = max(-0.9, min(step, 0.9))
-        return map_floats(point, lambda a: a + share * speed(a) * min(abs(a), self._width))
+
+        def move(number: float) -> float:
+            # A number that is next to zero must get clear of it, or no stairs would show.
+            scale = min(max(abs(number), self._usual), self._width)
+            return math.copysign(number + min(step, 0.9) * speed(number) * scale, number)
+
+        return map_floats(point, lambda number: number and move(number))
 
     def stretched(self, point: Any, share: float) -> Any:
         if not floats_in(point, whole=True):
@@ -101,6 +112,11 @@ def _bulk(point: Any) -> tuple[int, float]:
     return size, abs(point) if isinstance(point, int | float) else 0
 
 
+class _Drawn(Data):
+    def rows(self, points: Iterable[Any]) -> list[int]:
+        return []
+
+
 class Strategy(Domain):
     """What a Hypothesis strategy generates."""
 
@@ -116,7 +132,7 @@ class Strategy(Domain):
     def prepared(self, seed: int) -> Domain:
         # On its own thread, so that Hypothesis allows it inside another Hypothesis test.
         with _isolated_hypothesis(), ThreadPoolExecutor(1) as thread:
-            return Data(thread.submit(self._examples, seed).result())
+            return _Drawn(thread.submit(self._examples, seed).result())
 
     def _examples(self, seed: int) -> list[Any]:
         import hypothesis
@@ -135,7 +151,9 @@ class Strategy(Domain):
         )
         @hypothesis.given(self.strategy)
         def collect(point: Any) -> None:
-            drawn.setdefault(self.describe(point), point)
+            # Products of such floats leave the range of floats, which breaks valid formulas.
+            if not any(0 < abs(number) < _TINY for number in floats_in(point)):
+                drawn.setdefault(self.describe(point), point)
 
         try:
             collect()

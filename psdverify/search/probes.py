@@ -2,7 +2,8 @@
 
 A formula is continuous almost everywhere, and its rounded values are a staircase. Following the
 largest second difference along a path, down to the last bit, ends at the height of one stair: a
-slope, a curve or a kink leaves nothing.
+slope, a curve or a kink leaves nothing. A path may cross the edge of a kernel's support twice, so
+it takes three stairs to show noise.
 
 Far from the origin, cancellation makes stairs that are as high as the edge of a support. They are
 told apart by stretching both inputs by one factor: that rounds everything afresh, and leaves the
@@ -13,21 +14,21 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import pairwise, product
+from itertools import pairwise
 from random import Random
 from typing import Any
 
 from psdverify.search.blackbox import BlackBox, KernelError
-from psdverify.search.digits import COARSEST
+from psdverify.search.digits import COARSEST, DOUBLE
 from psdverify.search.domain import Domain
 
-#: Lengths of paths, as shares of the domain's width. Along the first, any stair is noise.
-_PATHS = (1e-6, 1e-3, 0.05, 1.0)
+#: Lengths of moves, as shares of the domain's width. Along the short ones, any stair is noise.
+_SHORT, _LONG = (1e-6, 1e-3), (0.05, 1.0)
+_SHORT_STRETCH = 2e-6  # Some twenty steps of single precision.
 _SHORTEST = 1e-15
 _STOPS = 24
-_SHORT_STRETCH = 2e-6  # Some twenty steps of single precision.
 
 Path = Callable[[Any, float], Any]
 Curve = Callable[[float], float]
@@ -42,78 +43,54 @@ def random_path(domain: Domain, rng: Random) -> Path:
 class Prober:
     """Keeps the highest stair met, as a share of √(k(x, x) k(y, y)) + ``typical``."""
 
-    def __init__(self, box: BlackBox, domain: Domain, typical: float, median: float) -> None:
-        self._box, self._domain, self._typical, self._median = box, domain, typical, median
+    def __init__(self, box: BlackBox, domain: Domain, typical: float, rng: Random) -> None:
+        self._box, self._domain, self._typical, self._rng = box, domain, typical, rng
         self.level = 0.0
+        #: Whether the values changed with the shortest move, so that stairs could show.
+        self.followed = False
         #: Whether there were stairs so high that they were taken for part of the formula.
         self.coarse = False
 
-    def stretch(self, pairs: Sequence[tuple[Any, Any]], known: float, rng: Random) -> None:
-        """Look for stairs above ``known`` as these pairs are stretched. Any height is noise."""
-        slack = self._domain.slack
-        for (x, y), length in product(pairs, sorted({slack, min(slack, _SHORT_STRETCH)})):
-            if self._domain.stretched(x, length) is not x:
-                shares = sorted(rng.uniform(0, length) for _ in range(_STOPS))
-                with suppress(KernelError):
-                    self._stretch(x, y, known, shares)
+    def probe(self, x: Any, y: Any, far: bool) -> None:
+        """Look for stairs on paths from this pair; on long ones too if ``far``."""
+        domain = self._domain
+        if domain.stretched(x, domain.slack) is not x:
+            for length in sorted({domain.slack, min(domain.slack, _SHORT_STRETCH)}):
+                self.level = max(self.level, self._height(x, y, domain.stretched, length))
+        for length in (*_SHORT, *(_LONG if far else ())) if domain.movable else ():
+            height = self._height(x, y, random_path(domain, self._rng), length)
+            if length in _LONG and height > COARSEST:
+                self.coarse = True
+            else:
+                self.level = max(self.level, height)
 
-    def probe(self, pairs: Sequence[tuple[Any, Any]], known: float, rng: Random, far: bool) -> None:
-        """Look for stairs above ``known`` on paths from these pairs; on long ones if ``far``."""
-        for x, y in pairs:
-            for length in _PATHS if far else _PATHS[:1]:
-                with suppress(KernelError):  # Moved data may be outside what the kernel accepts.
-                    self._probe(x, y, length, known, random_path(self._domain, rng))
-
-    def _along(self, x: Any, y: Any, path: Path) -> tuple[Curve, Curve]:
-        """k(x, y) and √|k(x, x) k(y, y)| as functions of the step."""
+    def _height(self, x: Any, y: Any, path: Path, length: float) -> float:
+        """The least of three stairs along the path, or 0 if they are no higher than is known."""
 
         def value(step: float) -> float:
             moved = path(x, step)
             return self._box.value(moved, moved if x is y else path(y, step))
 
-        def scale(step: float) -> float:
-            ends = path(x, step), path(y, step)
-            return math.prod(math.sqrt(abs(self._box.value(end, end))) for end in ends)
+        def size(step: float) -> float:
+            own = (self._box.value(end, end) for end in (path(x, step), path(y, step)))
+            return self._typical + math.prod(math.sqrt(abs(number)) for number in own)
 
-        return value, scale
-
-    def _stretch(self, x: Any, y: Any, known: float, shares: list[float]) -> None:
-        value, scale = self._along(x, y, self._domain.stretched)
-        stops = [(share, value(share)) for share in shares]
-        changes = sorted((abs(left - right), a, b) for (a, left), (b, right) in pairwise(stops))
-        size, height = scale(0) + self._typical, math.inf
-        for _, a, b in changes[-3:]:
-            height = min(height, _stair(value, a, b, max(known, 1.5 * self.level) * size)[0])
-            if not (height and size):
-                return
-        self.level = max(self.level, height / size)
-
-    def _probe(self, x: Any, y: Any, length: float, known: float, path: Path) -> None:
-        value, scale = self._along(x, y, path)
-        known = max(known, 1.5 * self.level)
-        negligible = known * (scale(0) + self._typical)
-        # A path may cross the edge of a kernel's support twice. Noise has a third stair.
-        stretches = [(0.0, length)]
-        stairs: list[tuple[float, float]] = []
-        found: list[tuple[float, float, float, float]] = []
-        while len(stairs) < 3:
-            found += [(*_stair(value, a, b, negligible), a, b) for a, b in stretches if a < b]
-            if not found or not (highest := max(found))[0]:
-                return
-            found.remove(highest)
-            height, place, start, stop = highest
-            stairs.append((height, place))
-            stretches = [(start, place - 1e-9 * length), (place + 1e-9 * length, stop)]
-        height, place = min(stairs)
-        size = scale(place)
-        if length == _PATHS[0] or height <= COARSEST * max(size, self._median):
-            self.level = max(self.level, height / (size + self._typical))
-        else:
-            self.coarse = True
+        with suppress(KernelError, ZeroDivisionError):  # The kernel may refuse moved data.
+            steps = sorted(self._rng.uniform(0, length) for _ in range(_STOPS))
+            stops = pairwise((step, value(step)) for step in steps)
+            changes = sorted((abs(left - right), a, b) for (a, left), (b, right) in stops)
+            self.followed |= length == _SHORT[0] and changes[-3][0] > 0
+            height, known = math.inf, max(DOUBLE / 4, 1.5 * self.level)
+            for _, start, stop in changes[-3:]:
+                scale = size(start)
+                if not (height := min(height, _stair(value, start, stop, known * scale) / scale)):
+                    break
+            return height
+        return 0.0
 
 
-def _stair(value: Curve, start: float, stop: float, negligible: float) -> tuple[float, float]:
-    """The height and the place of a jump between two steps; height 0 if all is smooth."""
+def _stair(value: Curve, start: float, stop: float, negligible: float) -> float:
+    """The height of a jump between two steps, or 0 if all is smooth."""
     half = (stop - start) / 2
     left, middle, right = value(start), value(start + half), value(stop)
     while True:
@@ -124,6 +101,6 @@ def _stair(value: Curve, start: float, stop: float, negligible: float) -> tuple[
         first = bends.index(height)
         start, (left, middle, right) = start + first * half, five[first : first + 3]
         if height <= negligible:
-            return 0.0, start
+            return 0.0
         if half < _SHORTEST:
-            return height, start
+            return height

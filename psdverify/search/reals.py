@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from psdverify.numbers import exact, whole_number
-from psdverify.search.domain import MAX_SIZE, Domain, Request, Speed, Tactic, read_sizes
+from psdverify.search.domain import MAX_SIZE, Domain, Frame, Request, Speed, Tactic, read_sizes
 from psdverify.search.sequences import Sequences
 
 Point = tuple[float, ...]
@@ -182,6 +182,10 @@ class Vectors(Reals):
 
     def simpler(self, points: list[Any]) -> Iterator[list[Any]]:
         return self._rounder(points)
+
+    def frame(self) -> Frame:
+        lows, widths = np.array([(axis.low, axis.width) for axis in self.axes]).T
+        return Frame(lows + 1e-3 * widths, 0.998 * widths)
 
     def tactics(self) -> dict[str, Tactic]:
         return {

@@ -23,7 +23,7 @@ _ATTEMPTS = 600
 def simplified(found: Refutation, box: BlackBox, domain: Domain, judge: Judge) -> Refutation:
     """A refutation on simpler points, or the one given if no simpler one is confirmed."""
     values = found.values.astype(np.float64)
-    noise = judge.noise(values)
+    noise = judge.noise()
     roots = noise.roots(values)
 
     def measure(points: list[Any]) -> float:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from psdverify.dispatch import verify
-from psdverify.functions.own_kernels import by_formula
-from psdverify.kernels.base import Kernel
-from psdverify.search.calling import conventions
-from psdverify.search.falsify import falsify
-from psdverify.search.pools import as_domain
-from psdverify.search.report import snippet
+from psdverify.search.snippets import reproduction, with_snippet
+from psdverify.search.turns import over_params
 from psdverify.verdict import Verdict
 
-_MOST_PRINTED = 400
+
+class NotValidated(AssertionError):
+    """A failure of ``assert_psd``. ``verdict`` holds the whole witness."""
+
+    verdict: Verdict
 
 
 def assert_psd(
@@ -24,47 +24,60 @@ def assert_psd(
     *,
     length: int | None = None,
     alphabet: Iterable[Hashable] | None = None,
+    params: Mapping[str, Any] | None = None,
     stable: bool = False,
-    **search: Any,
+    **options: Any,
 ) -> Verdict:
-    """Fail with a witness if the kernel is not PSD: by a proof where there is one, else a search.
+    """Fail with a witness if the kernel is not positive semidefinite, and else return the verdict.
 
-    ``domain`` and ``search`` (``seed``, ``budget``, ``seconds``, ``noise``) are ``falsify``'s.
-    With no domain a proof is required, of one of our kernels (on ``length`` and ``alphabet``), of
-    ``Weights`` or of a matrix. ``stable=True`` also fails a kernel whose Gram matrices are
-    indefinite by rounding. Without it, a negative form that could not be told from noise passes
-    with a ``RuntimeWarning``. The verdict that passed is returned.
+    ``kernel`` is anything that ``verify`` takes, and gets a proof where there is one. Code on a
+    ``domain`` that cannot be proved passes if a whole search finds nothing. Weights, a matrix, a
+    formula, and one of our kernels without a domain need a proof.
+
+    - ``params`` gives hyperparameters to vary, as for ``falsify``.
+    - ``stable=True`` also fails a kernel or a matrix that is indefinite only by rounding.
+    - The other options are those of ``verify`` and ``falsify``, such as ``negative_type``,
+      ``budget`` and ``noise``.
+
+    A search that the time limit ends fails, and so does a negative form that cannot be told from
+    noise. The ``AssertionError`` has the verdict as its attribute ``verdict``.
     """
     __tracebackhide__ = True
-    if domain is None:
-        if search or (callable(kernel) and not isinstance(kernel, Kernel)):
-            raise TypeError("a search needs a domain, such as domains.vectors(2, -1, 1)")
-        verdict = verify(kernel, length=length, alphabet=alphabet)
-        if verdict.status == "undecided":
-            raise AssertionError(f"{verdict}\nThere is no proof: give a domain to search instead.")
-    elif length is not None or alphabet is not None:
-        raise TypeError("give a domain, or a length and an alphabet, but not both")
+    decide = partial(_decide, domain=domain, length=length, alphabet=alphabet)
+    if params is None:
+        verdict = decide(kernel, **options)
+    elif domain is None:
+        raise TypeError("params needs a domain, such as domains.vectors(2, -1, 1)")
     else:
-        domain = as_domain(domain)
-        proof = by_formula(kernel, domain) if isinstance(kernel, Kernel) else None
-        verdict = falsify(kernel, domain, **search) if proof is None else proof
-    if verdict.status == "not_psd":
-        raise AssertionError(f"{verdict}{_reproduction(kernel, verdict)}")
-    if verdict.details.get("samples") == {}:
-        raise AssertionError(f"{verdict}\nThe time ran out before any sample: raise seconds.")
-    if stable and verdict.details.get("finding") in ("numerically_unstable", "unconfirmed"):
-        raise AssertionError(str(verdict))
-    if verdict.details.get("finding") == "unconfirmed":
-        message = f"the kernel may not be PSD. {verdict.reason}. With stable=True this fails."
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        verdict = over_params(decide, kernel, params, **options)
+    if (advice := _objection(verdict, stable)) is not None:
+        failure = NotValidated(f"{verdict}{advice}")
+        failure.verdict = verdict
+        raise failure
     return verdict
 
 
-def _reproduction(kernel: Any, verdict: Verdict) -> str:
-    source, witness = verdict.details.get("snippet"), verdict.witness
-    if source is None and witness is not None and len(witness.inputs) <= _MOST_PRINTED:
-        if not isinstance(kernel, Kernel):
-            return f"\nInputs: {list(witness.inputs)}\nCoefficients: {list(witness.coefficients)}"
-        gram = conventions(kernel, [])[0].source
-        source = snippet(list(map(repr, witness.inputs)), witness.coefficients, gram, witness.value)
-    return f"\n\nTo reproduce it, with your kernel as `kernel`:\n\n{source}" if source else ""
+def _decide(kernel: Any, domain: Any, **options: Any) -> Verdict:
+    verdict = verify(kernel, domain, **options)
+    if not callable(kernel) or "snippet" in verdict.details:
+        return verdict
+    calling, negative_type = options.get("calling"), options.get("negative_type", False)
+    return with_snippet(verdict, kernel, domain, calling, negative_type)
+
+
+def _objection(verdict: Verdict, stable: bool) -> str | None:
+    """What to add to a verdict that fails; None if it passes."""
+    details = verdict.details
+    if verdict.status != "undecided":
+        return reproduction(verdict) if verdict.status == "not_psd" else None
+    if details.get("timed_out"):
+        return (
+            f"\nThe time limit ended the search after {details['evaluations']:,} kernel values, so "
+            "it does not pass. Either raise seconds= (None is no limit), or lower budget=."
+        )
+    if "finding" not in details:
+        return "\nThere is no proof. To search a kernel or a function instead, give a domain."
+    if details.get("samples") == {}:
+        return "\nThe budget ran out before any sample: raise budget=."
+    passing = ["nothing"] if stable else ["nothing", "numerically_unstable"]
+    return None if details["finding"] in passing else ""

@@ -39,7 +39,7 @@ def test_an_undecided_search_replays_as_proving_nothing(path):
 def test_asymmetry_replays_until_it_is_mended(path):
     _, document = saved(path, lambda x, y: x[0])
     assert "not symmetric" in pv.replay(path).reason
-    values = document["claim"]["values"]
+    values = document["claim"]["term"]["values"]
     values[0][1] = values[1][0]
     path.write_text(json.dumps(document))
     with pytest.raises(ValueError, match="equal"):

@@ -303,8 +303,6 @@ INVALID = {
     ),
 }
 
-#: No grid of the largest default sample's size is indefinite for these.
-BEYOND_THE_BUDGET = {"askey_1.4_in_2d", "askey_1.5_in_3d", "spherical_in_5d"}
 #: Whole numbers on a discrete domain are taken for exact, unless ``noise`` says otherwise.
 TAKEN_FOR_EXACT = {"spectrum_percent"}
 

@@ -128,11 +128,11 @@ def test_a_slight_defect_on_float_data_is_confirmed():
 
 
 def test_a_refutation_of_coarse_values_mentions_noise():
-    def fixed_point(x, y):
-        return int(1000 * power_exp(2)(x, y))
+    def eighths(x, y):
+        return int(8 * power_exp(2)(x, y))
 
-    assert "noise=" in quick(fixed_point, LINE).reason
-    assert quick(fixed_point, LINE, noise=1e-3).status == "undecided"
+    assert "noise=" in quick(eighths, LINE).reason
+    assert quick(eighths, LINE, noise=1 / 8).status == "undecided"
     assert "noise=" not in quick(power_exp(3), LINE).reason
 
 

@@ -7,10 +7,10 @@ import pytest
 import psdverify as pv
 from tests.cases.zoo import ZOO
 from tests.search import second_zoo
-from tests.search.second_zoo import BEYOND_THE_BUDGET, TAKEN_FOR_EXACT, domain_of
+from tests.search.second_zoo import TAKEN_FOR_EXACT, domain_of
 
 CASES = ZOO | second_zoo.ZOO
-INVALID = [name for name, case in CASES.items() if not case.psd and name not in BEYOND_THE_BUDGET]
+INVALID = [name for name, case in CASES.items() if not case.psd]
 VALID = [name for name, case in CASES.items() if case.psd and name not in TAKEN_FOR_EXACT]
 
 
@@ -20,6 +20,9 @@ def test_an_invalid_kernel_is_refuted_inside_its_domain(name):
     verdict = pv.falsify(k, domain, seconds=None)
     assert verdict.status == "not_psd"
     inputs, coefficients = verdict.witness.inputs, verdict.witness.coefficients
+    if "lattice" in verdict.details:  # test_waves.py checks the forms of such witnesses.
+        assert inputs[0] in domain and inputs[-1] in domain
+        return
     for x in inputs:
         assert any(x is y for y in domain) if isinstance(domain, list) else x in domain
     if verdict.details["finding"] == "asymmetric":
@@ -43,7 +46,7 @@ def test_a_valid_kernel_is_not_accused(name):
         ("rbf_float32", "numerically_unstable"),
         ("rbf_expanded", "numerically_unstable"),
         ("hamming_3_decimals", "numerically_unstable"),
-        ("embedding_float32", "unconfirmed"),
+        ("embedding_float32", "numerically_unstable"),
         ("linear_large", "nothing"),
         ("exp_dot", "nothing"),
     ],

@@ -64,14 +64,14 @@ def test_instability_fails_on_request():
         assert_psd(ZOO["rbf_float32"].k, LINE, budget=5000, stable=True)
 
 
-def test_an_unconfirmed_form_warns_and_its_cure_works():
+def test_an_unconfirmed_form_fails_and_its_cure_works():
     def offset(x, y):
         return 1e6 + edit_exp(0.5)(x, y)
 
     domain = domains.strings("AC", 1, 4)
-    with pytest.warns(RuntimeWarning, match="eigenvalues down to -.*noise=") as caught:
+    with pytest.raises(AssertionError, match="eigenvalues down to -.*noise=") as caught:
         assert_psd(offset, domain)
-    assert "budget" not in str(caught[0].message)
+    assert caught.value.verdict.details["finding"] == "unconfirmed"
     with pytest.raises(AssertionError, match="Not PSD"):
         assert_psd(offset, domain, noise=0)
 
