@@ -35,8 +35,6 @@ class Verdict:
     status: Status
     covers: str
     reason: str
-    build_claim: Callable[[], Json] | None = None  # Version 1, until its last user has moved.
-    build_evidence: Callable[[], Json] | None = None
     build_witness: Callable[[], Witness | None] | None = None
     build_margin: Callable[[], Any] | None = None
     details: Json = field(default_factory=dict)
@@ -64,11 +62,6 @@ class Verdict:
 
     @cached_property
     def _derivation(self) -> Derivation | None:
-        if self.build_claim and self.build_evidence and self.status != "undecided":
-            from psdverify.proof.derivation import check
-            from psdverify.proof_file.version1 import upgrade
-
-            return check(*upgrade(self.status, self.build_claim(), self.build_evidence()))
         return self.build_derivation() if self.build_derivation else None
 
     @property
@@ -114,7 +107,7 @@ class Verdict:
         witness, margin = _result(lambda: self.witness), _result(lambda: self.margin)
         derivation = _result(lambda: self._derivation and _without_closures(self._derivation))
         shown = self.status, self.covers, self.reason
-        return Verdict, (*shown, None, None, witness, margin, self.details, derivation)
+        return Verdict, (*shown, witness, margin, self.details, derivation)
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a verdict has three values: compare verdict.status with "psd"')

@@ -9,9 +9,9 @@ from html import escape
 from importlib import import_module
 from importlib.util import find_spec
 
-from psdverify.explain.prose import Argument, Prose, TeX, argue, describe, say
+from psdverify.explain.prose import Argument, Prose, TeX, argue, say, state
 from psdverify.proof.derivation import Deferred, Derivation
-from psdverify.terms.base import Claim, Inputs, Rows
+from psdverify.terms.base import Claim
 from psdverify.terms.data import Data
 from psdverify.witnesses.base import Witness
 
@@ -95,11 +95,8 @@ def _load(record: Data) -> None:
 
 def _statement(claim: Claim) -> Prose:
     _load(claim.term)
-    first, *rest = describe(claim.term)
-    verb = " is PSD" if claim.status == "psd" else " is not PSD"
-    is_plain = claim.domain in (Rows(), Inputs())
-    where = "" if is_plain else f" on {claim.domain.describe(claim.status)}"
-    return (_capital(first) if isinstance(first, str) else first, *rest, f"{verb}{where}.")
+    first, *rest = state(claim.term, claim)
+    return (_capital(first) if isinstance(first, str) else first, *rest)
 
 
 def _capital(text: str) -> str:

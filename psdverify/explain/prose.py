@@ -11,7 +11,7 @@ from string import Template
 from typing import Any
 
 from psdverify.proof.derivation import Derivation
-from psdverify.terms.base import Term
+from psdverify.terms.base import Claim, Inputs, Rows, Term
 from psdverify.terms.numerals import show_number
 
 _SHOWN_ITEMS = 20
@@ -48,6 +48,15 @@ def argue(rule: Any, step: Derivation) -> Argument:
 def describe(term: Term) -> Prose:
     """The term as the subject of a sentence. A topic may register one with its formula."""
     return (term.describe(),)
+
+
+@singledispatch
+def state(term: Term, claim: Claim) -> Prose:
+    """The claim as a sentence. A topic may register one for a term that has its own wording."""
+    verb = " is PSD" if claim.status == "psd" else " is not PSD"
+    is_plain = claim.domain in (Rows(), Inputs())
+    where = "" if is_plain else f" on {claim.domain.describe(claim.status)}"
+    return (*describe(term), f"{verb}{where}.")
 
 
 class _Template(Template):

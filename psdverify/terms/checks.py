@@ -30,6 +30,19 @@ def allowance(work: float = BASE_WORK) -> Iterator[None]:
         _work_left.reset(token)
 
 
+@contextmanager
+def portion(work: float) -> Iterator[None]:
+    """Limit the work inside the block to a part of what an outer block has left."""
+    outer = _work_left.get() or [work]
+    share = [granted := min(work, outer[0])]
+    token = _work_left.set(share)
+    try:
+        yield
+    finally:
+        _work_left.reset(token)
+        outer[0] -= granted - max(share[0], 0)
+
+
 def spend(work: float) -> None:
     """Account for work before doing it."""
     if left := _work_left.get():

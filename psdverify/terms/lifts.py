@@ -59,7 +59,7 @@ class Words(Data):
 
 
 class Subsequences(Data):
-    """Subsequences of n letters, which count βₙ where letters and gaps are equal: Eq. (6)."""
+    """Subsequences of n letters, which count βₙ where their letters are equal: Eq. (6)."""
 
     betas: tuple[NonNegative, ...]
 
