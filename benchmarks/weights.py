@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
@@ -26,6 +27,34 @@ def uneven(length: int) -> np.ndarray:
 
 def verify(positions: object, shifts: dict, expected: str = "psd") -> None:
     assert pv.verify(pv.Weights(positions, shifts)).status == expected
+
+
+def by_position() -> Iterator[Row]:
+    """The target is at most twice the cost of one weight for each shift."""
+    for length, shown in ((400, "400"), (10**4, "10⁴"), (10**6, "10⁶")):
+        positions, random = uneven(length), np.random.default_rng(0)
+        lists = {s: weight * random.uniform(0.9, 1, length - s) for s, weight in SHIFTS.items()}
+        usual, varying = (pv.Weights(positions, shifts) for shifts in (SHIFTS, lists))
+        assert pv.verify(varying).status == "psd"
+        times = (best_time(partial(pv.verify, weights), 0.3) for weights in (usual, varying))
+        job = f"verify, L = {shown}, 10 shifts with a weight for each position"
+        yield Row(job, "one weight for each shift", *times, 0.5)
+
+
+def exact_bound() -> Row:
+    """SymPy's determinant is taken over polynomials, which is far quicker than ``Matrix.det``."""
+    tops, bottoms = np.random.default_rng(0).integers(10, 30, (2, 60)).tolist()
+    positions, t = list(map(Fraction, tops, bottoms)), sympy.Symbol("t")
+    matrix = pv.coefficient_matrix(pv.Weights(positions, {1: t})).to_sympy()
+
+    start, entries = time.perf_counter(), matrix.to_DM()
+    roots = sympy.real_roots(entries.domain.to_sympy(entries.det()), t)
+    theirs = time.perf_counter() - start  # Once, as it takes seconds.
+    assert np.isclose(float(roots[30]), float(pv.shift_bound(positions).exact), 1e-14, 0)
+    ours = best_time(lambda: pv.shift_bound(positions).exact)
+    return Row(
+        "b^(1) exactly, 60 rational weights", "SymPy's `real_roots` of det C", theirs, ours, 20
+    )
 
 
 def rows() -> Iterator[Row]:
@@ -63,6 +92,9 @@ def rows() -> Iterator[Row]:
 
     job = "verify, rational weights, L = 100, 3 shifts"
     yield compare(job, "SymPy", in_sympy, partial(verify, rational, three), 500)
+
+    yield from by_position()
+    yield exact_bound()
 
     run = partial(subprocess.run, check=True, capture_output=True)
     check = [Path(sys.executable).with_name("psdverify"), "check", "--length", "200"]

@@ -21,6 +21,7 @@ from psdverify.theory.weights import Weights
 MAX_ENTRIES = 5_000
 _MAX_RANGE = 10**50
 _FINEST_WEIGHT = 1e-14
+_RESOLUTION = 1e-12
 _USE_SCALE = 'use the method "scale"'
 
 
@@ -46,18 +47,26 @@ def projections_by_position(weights: Weights, tolerance: Fraction) -> Iterator[d
     goal = np.array([float(given[place]) for place in moving])
     barrier = _EntryBarrier(variables, starts, ends, np.sqrt(np.array(falls, dtype=np.float64)))
     allowance = float(tolerance) * min(1, 10 * math.hypot(*goal))
-    best = _project(barrier, goal, allowance)
+    try:
+        best = _project(barrier, goal, allowance)
+    except np.linalg.LinAlgError:
+        raise ValueError(f"these weights are too uneven for floats: {_USE_SCALE}") from None
     least = math.hypot(*(best - goal))
-    for digits in range(1, 17 - min(math.floor(math.log10(np.abs(best).max())), 0)):
-        # A weight that has no need to move stays exactly as it was given.
+    for point in _roundings(best, goal):
+        if math.hypot(*(point - goal)) <= least * (1 + _RESOLUTION) + allowance / 2:
+            for place, value, old in zip(moving, point.tolist(), goal, strict=True):
+                values[place] = given[place] if value == old else Fraction(repr(value))
+            yield _regrouped(weights, values)
+
+
+def _roundings(best: Floats, goal: Floats) -> Iterator[Floats]:
+    """Ever finer. A weight that has no need to move stays as it was given."""
+    for digits in range(1, 15):
         stays = np.abs(best - goal) < 10.0**-digits
         for pull in (0, 1, 4):
-            rounded = np.round(best * (1 - pull * 10.0**-digits), digits)
-            point = np.where(stays, goal, rounded)
-            if math.hypot(*(point - goal)) <= least + allowance / 2:
-                for place, value, stay in zip(moving, rounded.tolist(), stays, strict=True):
-                    values[place] = given[place] if stay else Fraction(repr(value))
-                yield _regrouped(weights, values)
+            yield np.where(stays, goal, np.round(best * (1 - pull * 10.0**-digits), digits))
+    # Weights of very different sizes share no number of decimal places.
+    yield best * (1 - _RESOLUTION)
 
 
 def _entries(weights: Weights) -> tuple[Integers, Integers, Integers, set[int]]:

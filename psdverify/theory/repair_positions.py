@@ -7,6 +7,7 @@ around the failures only. That drops constraints, so an answer that is PSD as a 
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from itertools import accumulate
@@ -127,7 +128,12 @@ def _solve(weights: Weights, digits: int) -> list[Fraction]:
     start = barrier.inner_point()
     path = central_path(barrier, start, np.ones(size), np.zeros(size), float(start.max()))
     finest = 10.0 ** -min(digits + 3, 13)
-    added = next(x for x, weight in path if weight <= finest * max(float(x.max()), 1))
+    added = start
+    # Where floats give out just before that, the last point is as near as they can come.
+    with suppress(np.linalg.LinAlgError):
+        for added, weight in path:
+            if weight <= finest * max(float(added.max()), 1):
+                break
     return [weight + Fraction(x) * unit for weight, x in zip(least, added.tolist(), strict=True)]
 
 

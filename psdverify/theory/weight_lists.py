@@ -62,6 +62,10 @@ class ExactList(tuple[Any, ...], Packed):
     def __hash__(self) -> int:
         return self._hash
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without what is cached, so that equal lists pickle alike.
+        return type(self).of, (self.table, self.codes)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if dtype == np.float64:
             return np.array(self.rounded, copy=copy)
