@@ -1,8 +1,10 @@
-"""``verify`` on one matrix, beside eigenvalue routines that prove nothing."""
+"""``verify`` and ``nearest_psd`` on one matrix, beside routines that prove nothing."""
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from scipy.sparse.linalg import eigsh
 from scipy.spatial.distance import cdist
 
 import psdverify as pv
-from benchmarks.timing import Row, best_time, print_table
+from benchmarks.timing import Row, best_time, compare, print_table
 
 
 def _least(matrix: Any) -> bool:
@@ -46,6 +48,30 @@ def _rbf(size: int, dimension: int) -> Any:
     return np.exp(-cdist(points, points, "sqeuclidean") / dimension)
 
 
+def _noisy_correlations(size: int) -> Any:
+    rng = np.random.default_rng(0)
+    factors = rng.standard_normal((size, 10))
+    factors /= np.linalg.norm(factors, axis=1, keepdims=True)
+    noise = np.triu(rng.uniform(-0.1, 0.1, (size, size)), 1)
+    matrix = factors @ factors.T + noise + noise.T
+    np.fill_diagonal(matrix, 1)
+    return matrix
+
+
+def _repairs() -> Iterator[Row]:
+    from statsmodels.stats.correlation_tools import corr_nearest
+
+    large, small = _noisy_correlations(1000), _noisy_correlations(50)
+    job = "nearest correlation matrix, 10 factors and noise"
+    ours = partial(pv.nearest_psd, keep_diagonal=True)
+    eigh = partial(np.linalg.eigh, large)
+    yield compare(f"{job}, 1000 × 1000", "one `eigh`", eigh, partial(ours, large), 1 / 8)
+    with warnings.catch_warnings(action="ignore"):  # It warns that it reached its iteration limit.
+        theirs = partial(corr_nearest, small)
+        assert np.abs(theirs() - ours(small)).max() < 1e-5, "the answers differ"
+        yield compare(f"{job}, 50 × 50", "statsmodels", theirs, partial(ours, small), 2)
+
+
 def rows() -> Iterator[Row]:
     """Dense, exact and sparse matrices."""
     rng = np.random.default_rng(0)
@@ -67,6 +93,7 @@ def rows() -> Iterator[Row]:
     yield _row("sparse grid Laplacian, 14,400 rows", grid, baseline=_shift_invert)
     shifted = grid @ grid - sparse.eye_array(grid.shape[0]) / 1e4
     yield _row("sparse and barely indefinite, 14,400 rows", shifted, baseline=_shift_invert)
+    yield from _repairs()
 
 
 if __name__ == "__main__":

@@ -20,7 +20,13 @@ _LISTED_POSITIONS = 12
 
 
 def repair(
-    file: options.WeightsArgument = None,
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="Weights as TOML or JSON; with --shift, a column of position weights; "
+            "otherwise a matrix, as for check."
+        ),
+    ] = None,
     length: options.Length = None,
     positions: options.Positions = None,
     shifts: options.Shifts = None,
@@ -33,15 +39,33 @@ def repair(
         ),
     ] = "nearest",
     tolerance: Annotated[str, typer.Option(help="How far from the best it may be.")] = "1e-6",
+    keep_diagonal: Annotated[
+        bool | None,
+        typer.Option(help="For a matrix. By default a diagonal of ones is kept, and no other."),
+    ] = None,
+    min_eigenvalue: Annotated[
+        str | None, typer.Option(help="For a matrix: the least eigenvalue that it may have.")
+    ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the weights as .toml or .json.")
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="Write weights as .toml or .json, a matrix as .npy or .csv."
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> int:
-    """Move weights to the nearest that are proved PSD."""
+    """Move weights or a matrix to the nearest that are proved PSD."""
     from psdverify.theory.repair import Method, norm
 
     require_distinct(file, output)
+    stated = any(one is not None for one in (length, positions, shifts, column))
+    holds_weights = file is None or file.suffix.lower() in (".toml", ".json")
+    if file and not (holds_weights or stated or method.lower() != "nearest"):
+        from psdverify.cli.repair_matrix import repair_matrix
+
+        return repair_matrix(file, keep_diagonal, min_eigenvalue or "0", output, as_json)
+    if keep_diagonal is not None or min_eigenvalue is not None:
+        raise ValueError("--keep-diagonal and --min-eigenvalue apply to a matrix file alone")
     if output is not None and output.suffix.lower() not in (".toml", ".json"):
         raise ValueError(f"cannot write weights to {output}: name the file .toml or .json")
     given = options.weights_from_options(file, length, positions, shifts, column)

@@ -18,7 +18,8 @@ _LEFT_OUT = ("", "na", "nan")
 
 def read_square_table(path: PathLike) -> tuple[Table, list[str] | None]:
     """The entries, with a missing triangle filled in, and the labels if there are any."""
-    header, body = _under_header(trimmed(split_rows(path, *number_lines(path))))
+    numbers, lines, separator = number_lines(path)
+    header, body = _under_header(trimmed(split_rows(path, numbers, lines, separator or " ")))
     if not body:
         raise ValueError(f"{path} holds no numbers")
     line, first = body[0]

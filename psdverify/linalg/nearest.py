@@ -9,47 +9,100 @@ from typing import Any
 import numpy as np
 
 from psdverify.linalg.band import Floats
-from psdverify.linalg.matrix.reading import is_dense, rational, read_square
-from psdverify.linalg.matrix.verdict import verify_matrix
+from psdverify.linalg.cholesky import slack
+from psdverify.linalg.correlation import factor_with_diagonal
+from psdverify.linalg.matrix.decision import Attempt
+from psdverify.linalg.matrix.distances import largest_entry
+from psdverify.linalg.matrix.forgiving import FINEST
+from psdverify.linalg.matrix.reading import Square, densified, is_dense, is_frame, read_square
+from psdverify.linalg.matrix.symmetric import Allowance
+from psdverify.numbers import exact
 
 MAX_SPARSE_SIZE = 5000
+_TOO_LARGE = "matrix is too large in magnitude for float64: scale it down"
 
 
-def nearest_psd(matrix: Any) -> Floats:
-    """The PSD matrix nearest in the Frobenius norm, as a dense array of float64.
+def nearest_psd(matrix: Any, *, keep_diagonal: bool = False, min_eigenvalue: Any = 0) -> Any:
+    """The PSD matrix nearest in the Frobenius norm, as an array of float64 or as a data frame.
 
-    It is the symmetric part with its negative eigenvalues set to zero. A symmetric matrix that
-    ``verify`` accepts in float64 comes back unchanged.
+    With ``keep_diagonal`` it is the nearest that has exactly the same diagonal, which repairs a
+    correlation matrix. With a positive ``min_eigenvalue`` it is the nearest with no eigenvalue
+    below that, and it passes ``numpy.linalg.cholesky``. The result is proved PSD before it is
+    returned. A symmetric matrix that already meets these conditions keeps its values.
     """
-    from scipy.linalg import eigh
-    from scipy.linalg.blas import dsyrk
-
+    if not isinstance(keep_diagonal, bool | np.bool_):
+        raise TypeError(f"keep_diagonal must be True or False, not {keep_diagonal!r:.40}")
+    if not 0 <= (least := exact(min_eigenvalue, "min_eigenvalue")) < sys.float_info.max:
+        raise ValueError(
+            f"min_eigenvalue must be a float of at least 0, not {min_eigenvalue!s:.40}"
+        )
     square = read_square(matrix)
-    values = square.values if square.unit == 1 else square.values.astype(object) * square.unit
-    if not is_dense(values):
-        if values.shape[0] > MAX_SPARSE_SIZE:
-            raise ValueError(
-                f"the nearest PSD matrix is dense, so a sparse matrix may have {MAX_SPARSE_SIZE} "
-                f"rows, not {values.shape[0]}: pass matrix.toarray() if it fits in memory"
-            )
-        values = values.toarray()
-    too_large = ValueError("matrix is too large in magnitude for float64: scale it down")
-    if max(rational(values.max()), -rational(values.min())) > sys.float_info.max:
-        raise too_large
-    floats: Floats = values.astype(np.float64, copy=False)
-    floats = np.where(floats == floats.T, floats, floats / 2 + floats.T / 2)
-    if verify_matrix(floats).status == "psd":
+    with np.errstate(all="ignore"):
+        nearest: Any = _nearest(_symmetric_floats(square), keep_diagonal, float(least))
+    if square.is_complex:
+        first, second = slice(square.size), slice(square.size, None)
+        real = (nearest[first, first] + nearest[second, second]) / 2
+        nearest = real + 0.5j * (nearest[second, first] - nearest[first, second])
+    return type(matrix)(nearest, matrix.index, matrix.columns) if is_frame(matrix) else nearest
+
+
+def _symmetric_floats(square: Square) -> Floats:
+    values = (square if is_dense(square.values) else densified(square, MAX_SPARSE_SIZE)).values
+    if largest_entry(values) > sys.float_info.max:
+        raise ValueError(_TOO_LARGE)
+    floats = (values if square.unit == 1 else values.astype(object) * square.unit).astype(float)
+    return np.where(floats == floats.T, floats, floats / 2 + floats.T / 2)
+
+
+def _nearest(floats: Floats, keep_diagonal: bool, least: float) -> Floats:
+    size, main = len(floats), floats.diagonal()
+    if keep_diagonal and main.min() < least:
+        row = int(main.argmin())
+        raise ValueError(
+            f"the diagonal cannot be kept: matrix[{row}, {row}] is {main[row]:g}, and no diagonal "
+            f"entry is below the least eigenvalue, which must be at least {least:g}"
+        )
+    excess = floats - least * np.eye(size)
+    # A matrix that must pass Cholesky's algorithm gets no tolerance.
+    allowance = Allowance(0 if least else FINEST.tolerance(size, size))
+    if Attempt(excess, allowance).prove():
         return floats
-    power = math.frexp(np.abs(floats).max())[1]
-    eigenvalues, vectors = eigh(np.ldexp(floats, -power), driver="evd", check_finite=False)
-    if not (kept := eigenvalues > 0).any():
-        return np.zeros_like(floats)
-    # As a Gram matrix, the result has rounding errors that are small beside its own diagonal.
-    upper = dsyrk(1.0, vectors[:, kept] * np.sqrt(eigenvalues[kept]))
-    with np.errstate(over="ignore", under="ignore"):
-        nearest: Floats = np.ldexp(upper + np.triu(upper, 1).T, power)
+    power = math.frexp(np.abs(excess).max())[1]
+    project = _with_diagonal if keep_diagonal else _positive_part
+    nearest: Floats = np.ldexp(project(np.ldexp(excess, -power)), power)
+    if keep_diagonal or least:  # Room for rounding, so that the very bits are positive definite.
+        nearest *= 1 - (1 - np.eye(size)) * 4 * slack(size - 1, size)
+    if keep_diagonal:
+        np.fill_diagonal(nearest, main)
+    else:
         used = np.flatnonzero(nearest.any(axis=1))
         nearest[used, used] += len(used) * math.ldexp(math.ulp(0.0), max(power, 0))  # Underflow.
+        nearest += least * np.eye(size)
     if not np.isfinite(nearest).all():
-        raise too_large
+        raise ValueError(_TOO_LARGE)
+    if not Attempt(nearest, allowance).prove():
+        raise ValueError("matrix has entries too small in magnitude for float64: scale it up")
     return nearest
+
+
+def _positive_part(matrix: Floats) -> Floats:
+    from scipy.linalg import eigh
+
+    eigenvalues, vectors = eigh(matrix, driver="evd", check_finite=False)
+    kept = eigenvalues > 0
+    return _gram(vectors[:, kept] * np.sqrt(eigenvalues[kept]))
+
+
+def _with_diagonal(matrix: Floats) -> Floats:
+    nearest = np.zeros_like(matrix)
+    if len(rows := np.flatnonzero(matrix.diagonal() > 0)):  # A zero there makes its row zero.
+        used = np.ix_(rows, rows)
+        nearest[used] = _gram(factor_with_diagonal(matrix[used], matrix[rows, rows]))
+    return nearest
+
+
+def _gram(factor: Floats) -> Floats:
+    """FFᵀ, exactly symmetric. Its rounding errors are small beside its own diagonal."""
+    upper = np.triu(factor @ factor.T)
+    gram: Floats = upper + np.triu(upper, 1).T
+    return gram

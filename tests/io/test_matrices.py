@@ -1,7 +1,10 @@
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
+import scipy.io
+import scipy.sparse
 
 from psdverify import verify
 from psdverify.io import read_matrix, write_gram
@@ -35,6 +38,17 @@ def read(tmp_path):
         ",1abc,seq\n1abc,2,0.1\nseq,0.1,3\n",
         '"V1" "V2"\n"1" 2 0.1\n"2" 0.1 3\n',
         "x\t2\t0.1\ny\t0.1\t3\n",
+        "2\n0.1\t3\n",
+        "2 0.1\n3\n",
+        "2,0.1\n,3\n",
+        '"","a","b"\n"a",2,NA\n"b",0.1,3\n',
+        "Covariances\n,a,b\na,2,0.1\nb,,3\n",
+        "V1\tV2\n1\t2\t0.1\n2\t0.1\t3\n",
+        '"","X1M","X1Y"\n"1M",2,0.1\n"1Y",0.1,3\n',
+        "tenor,1M,1Y\n1M,2,0.1\n1Y,0.1,3\n",
+        ",0.25,0.5\n0.25,2,\n0.5,0.1,3\n",
+        "2019,2020\n2,0.1\n0.1,3\n",
+        "2,0.1 # first\n0.1,3\n",
     ],
 )
 def test_tables_are_read_exactly(read, text):
@@ -52,6 +66,10 @@ def test_tables_are_read_exactly(read, text):
         (",2,2\n2,9,1\n2,1,9\n", "line 1, value 1"),
         ("1,2,3\n2,5\n3,1,9\n", "line 2"),
         (",a,b\nb,1,2\na,2,1\n", "different orders"),
+        ("nan,nan,nan\nnan,1,0.5\nnan,0.5,1\n", "line 1, value 1"),
+        ("1,x,y\n2,1,0\n3,0,1\n", "2 rows of 3"),
+        (",a,b,c\na,,,\nb,0.5,,\nc,0.2,0.5,\n", "with its diagonal"),
+        ("1,,0.5\n0.2,1,\n0.5,0.1,1\n", "line 2"),
         ("a,b\n1,0,9\n2,1,1\n", "2 rows of 3"),
     ],
 )
@@ -109,3 +127,66 @@ def test_the_printing_of_many_rows_hides_no_defect_in_two(tmp_path):
     np.savetxt(path := tmp_path / "m.csv", matrix + 1e-5 * np.diag(range(500)), "%.4e", ",")
     verdict = verify(read_matrix(path))
     assert verdict.status == "not_psd" and 0 < verdict.details["tolerance"] < 2e-4
+
+
+@pytest.mark.parametrize("labels", [[1, 5, 10], [0.25, 0.5, 1.0], ["1M", "3M", "10Y"], [7, "a", 9]])
+@pytest.mark.parametrize("name", [None, "tenor"])
+@pytest.mark.parametrize("options", [{}, {"index": False}, {"index_label": False}, {"sep": "\t"}])
+@pytest.mark.parametrize("kept", [np.ones((3, 3)), np.tri(3), np.tri(3).T])
+def test_frames_as_pandas_writes_them(read, labels, name, options, kept):
+    matrix = np.array([[4, 1, 2], [1, 5, 3], [2, 3, 6]])
+    frame = pd.DataFrame(matrix, pd.Index(labels, name=name), labels).where(kept > 0)
+    found = read(frame.to_csv(**options))
+    assert (found.tolist(), found.labels) == (matrix.tolist(), [*map(str, labels)])
+
+
+def test_equal_places_are_rounded_and_short_decimals_are_exact(read):
+    assert verify(read("0.0002,0.0005\n0.0005,0.0012\n")).status == "undecided"
+    assert verify(read("0.002,0.005\n0.005,0.012\n")).status == "not_psd"
+    assert verify(read("1.0000,1.0100\n1.0100,1.0000\n")).status == "not_psd"
+
+
+@pytest.mark.parametrize("form", [np.array, scipy.sparse.coo_array])
+@pytest.mark.parametrize("matrix", [[[4, 1], [1, 9]], [[4, 0.5], [0.25, 9]], [[4, 1j], [-1j, 9]]])
+def test_matrix_market_and_npz_files(tmp_path, form, matrix):
+    scipy.io.mmwrite(tmp_path / "m.mtx", stored := form(np.array(matrix)))
+    (tmp_path / "m.txt").write_text((tmp_path / "m.mtx").read_text())
+    if form is np.array:
+        np.savez(tmp_path / "m.npz", names=["a", "b"], gram=stored)
+    else:
+        scipy.sparse.save_npz(tmp_path / "m.npz", stored)
+    for name in "m.mtx", "m.txt", "m.npz":
+        found = read_matrix(tmp_path / name)
+        assert (found if form is np.array else found.toarray()).tolist() == matrix
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "coordinate real symmetric\n2 2 3\n1 1 4\n1 2 1\n2 1 1\n",
+        "coordinate real general\n2 2 2\n1 1 4\n",
+        "coordinate real general\n2 2 1\n1 3 4\n",
+        "coordinate real general\n2 3 1\n1 1 4\n",
+        "coordinate real general\n2 2 99999999999\n1 1 4\n",
+        "array real general\n19000 19000\n1\n",
+        "nonsense",
+    ],
+)
+def test_damaged_matrix_market_files(read, rest):
+    with pytest.raises(ValueError, match="Matrix Market"):
+        read(f"%%MatrixMarket matrix {rest}")
+
+
+def test_npz_files_hold_one_matrix_and_no_pickles(tmp_path):
+    np.savez(path := tmp_path / "m.npz", a=np.eye(2), b=np.eye(3))
+    with pytest.raises(ValueError, match=r"holds 2 \(a, b\)"):
+        read_matrix(path)
+    np.savez(path, np.array([[Fraction(1)]]))
+    with pytest.raises(ValueError, match="plain numbers"):
+        read_matrix(path)
+    np.savez(path, format="csr", shape=[1, 1], data=[1.0], indices=[99], indptr=[0, 1])
+    with pytest.raises(ValueError, match="indices"):
+        read_matrix(path)
+    path.write_bytes(path.read_bytes()[:90])
+    with pytest.raises(ValueError, match=r"whole \.npz"):
+        read_matrix(path)

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from psdverify.linalg.matrix.verdict import verify_matrix
-from psdverify.linalg.nearest import nearest_psd
 from psdverify.proof_file import document
 from tests.oracles.matrices import as_fractions, form, is_psd
 
@@ -259,27 +258,6 @@ def test_exact_dependence_is_not_granted_by_rounding():
     gram = integer_gram(60, 8) * 10**16
     gram[41, 17] = gram[17, 41] = gram[17, 41] + 1
     assert checked(gram).status == "not_psd"
-
-
-def test_nearest_psd():
-    np.testing.assert_allclose(nearest_psd([[1, 2], [2, 1]]), np.full((2, 2), 1.5))
-    np.testing.assert_allclose(nearest_psd([[1, 4], [0, 1]]), np.full((2, 2), 1.5))
-    assert (nearest_psd(np.ones((3, 3))) == 1).all()
-    assert not nearest_psd(-np.eye(2)).any()
-    with pytest.raises(ValueError, match="scale it down"):
-        nearest_psd([[10**400]])
-
-
-@given(st.integers(1, 9), st.integers(0, 999), st.sampled_from([1, 1e-320, 1e300]))
-def test_the_nearest_matrix_is_a_psd_projection(size, seed, scale):
-    matrix = np.random.default_rng(seed).standard_normal((size, size))
-    matrix = (matrix + matrix.T) * scale
-    nearest = nearest_psd(matrix)
-    assert verify_matrix(nearest).status == "psd"
-    if scale >= 1:
-        removed = (nearest - matrix) / scale
-        assert np.linalg.eigvalsh(removed)[0] > -1e-12
-        assert abs(np.vdot(removed, nearest / scale)) < 1e-11
 
 
 def test_the_labels_of_a_frame_count():

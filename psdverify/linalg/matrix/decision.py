@@ -22,6 +22,7 @@ from psdverify.linalg.vectors import in_small_integers, small_minor
 from psdverify.proof.matrices.dominance import Dominance
 
 _MAX_DENSIFIED = 4000
+_QUICK_IN_INTEGERS = 32
 _DOMINANT = Decision("psd", "it is diagonally dominant", Dominance)
 
 
@@ -137,15 +138,14 @@ class Attempt:
                 return banded.factored(matrix, floats, floats.fine_slack)
         places, factor = floats.pivoted()
         whole = None if any(self.allowance) else whole_multiple(matrix.values)
-        return (
-            (whole is not None and _by_span(matrix.values, whole, places[: factor.shape[1]]))
-            or self._by_vector(floats.vector_in_noise(places, factor))
-            or (
-                _by_span(matrix.values, whole, independent_rows(whole))
-                if whole is not None and matrix.size <= MAX_LONG_SIZE
-                else None
-            )
-        )
+        decision = None
+        if whole is not None:
+            decision = _by_span(matrix.values, whole, places[: factor.shape[1]])
+        if not decision and matrix.size > _QUICK_IN_INTEGERS:
+            decision = self._by_vector(floats.vector_in_noise(places, factor))
+        if not decision and whole is not None and matrix.size <= MAX_LONG_SIZE:
+            decision = _by_span(matrix.values, whole, independent_rows(whole))
+        return decision
 
 
 def refuted(find_vector: Callable[[], Vector]) -> Decision:
