@@ -7,8 +7,11 @@ then A is PSD, and if that of A + cD breaks down then A is not. docs/math/matric
 from __future__ import annotations
 
 import math
+import sys
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from itertools import count
 from typing import Protocol
 
 import numpy as np
@@ -27,6 +30,9 @@ _EIGENVECTOR_UP_TO = 200
 _STREAM_FROM_SIZE = 100_000
 _STREAM_UP_TO_WIDTH = 32
 _STREAM_RANGE = 2.0**200
+# Loading Numba takes as long as LAPACK does for a few bands of this many entries.
+_UNCOMPILED_ENTRIES, _UNCOMPILED_CALLS = 6 * 10**6, 4
+_streamed_calls = count()
 
 
 Proposal = dict[int, Fraction]
@@ -236,14 +242,17 @@ class StreamedBand:
 
     def negative_vector(self) -> Proposal | None:
         """As for ``ScaledBand``."""
-        return ScaledBand.of(self.band).negative_vector()
+        return self._stored.negative_vector()
 
     def factor(self, shift: float) -> Factor | None:
         """As for ``ScaledBand``, which rounds differently and so may just fail."""
-        return ScaledBand.of(self.band).factor(shift)
+        return self._stored.factor(shift)
 
     def first_failure(self, shift: float, factor: float = 1.0) -> int | None:
         """As for ``ScaledBand``."""
+        is_brief = self.band.size * len(self.ratios) <= _UNCOMPILED_ENTRIES
+        if is_brief and "numba" not in sys.modules and next(_streamed_calls) < _UNCOMPILED_CALLS:
+            return self._stored.first_failure(shift, factor)
         from psdverify.linalg.loops import streaming_elimination
 
         ratios = self.ratios * factor
@@ -251,3 +260,7 @@ class StreamedBand:
         eliminate = streaming_elimination(len(ratios) - 1, self.varies)
         index = eliminate(self.main, ratios, self.rows, self.band.stride)
         return None if index < 0 else int(index)
+
+    @cached_property
+    def _stored(self) -> ScaledBand:
+        return ScaledBand.of(self.band)

@@ -14,12 +14,16 @@ from psdverify.linalg.cholesky import UNIT_ROUNDOFF, ScaledBand, StreamedBand, c
 Bracket = tuple[Fraction | float, Fraction | float, Fraction | float]
 
 _COMPILE_FROM_SIZE = 20_000
+_FLAT_FROM_SIZE = 400_000
 
 
 def largest_factor(band: Band) -> Bracket:
     """Brackets the largest t, to a relative width of about six times ``slack``. Needs D ≥ 0."""
     floats: ScaledBand | StreamedBand
-    if band.width == 1 and (streamed := StreamedBand.of(band)) and not streamed.varies:
+    streamed = StreamedBand.of(band)
+    if streamed and _is_long_and_flat(streamed):
+        floats, estimate = streamed, _flat_estimate(streamed.ratios, -(-band.size // band.stride))
+    elif band.width == 1 and streamed and not streamed.varies:
         floats, main, stride = streamed, streamed.main, band.stride
         couplings = np.zeros(-(-band.size // stride) * stride)
         np.divide(main[:-stride], main[stride:], out=couplings[: band.size - stride])
@@ -43,6 +47,23 @@ def largest_factor(band: Band) -> Bracket:
     unit = Fraction(2) ** -floats.exponent
     lower, upper = Fraction(estimate / (1 + below)), Fraction(estimate * (1 + above))
     return lower * unit, Fraction(estimate) * unit, upper * unit
+
+
+def _is_long_and_flat(band: StreamedBand) -> bool:
+    is_long = band.band.size >= _FLAT_FROM_SIZE * band.band.stride
+    return is_long and not band.varies and bool(band.main.min() == band.main.max())
+
+
+def _flat_estimate(ratios: Floats, length: int) -> float:
+    """For a Toeplitz chain. Its least eigenvalue nears its symbol's least value as 1/length²."""
+    largest, sample = np.abs(ratios).max(), min(max(length // 128, 8000), length)
+    symbol = np.polynomial.Chebyshev(2 * ratios / largest)
+    turns = np.append(symbol.deriv().roots().real.clip(-1, 1), [-1, 1])
+    unit = np.outer(ratios / largest, np.ones(sample))
+    unit[0] = 1
+    short = 1 / _estimate(unit)
+    limit = max(-symbol(turns).min(), short)
+    return float(1 / (largest * (limit - (limit - short) * (sample / length) ** 2)))
 
 
 def _estimate(storage: Floats) -> float:

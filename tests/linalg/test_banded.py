@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -63,6 +65,7 @@ def test_past_the_work_limit_a_singular_matrix_is_undecided(monkeypatch):
 @pytest.mark.parametrize("spread", [0, 1])
 def test_the_streaming_loop_agrees_with_exact_elimination(monkeypatch, ratios, spread):
     monkeypatch.setattr(cholesky, "_STREAM_FROM_SIZE", 1)
+    monkeypatch.setattr(cholesky, "_UNCOMPILED_CALLS", 0)
     monkeypatch.setattr(pencil, "_COMPILE_FROM_SIZE", 1)
     main = 1 + spread * np.random.default_rng(0).random(41)
 
@@ -78,6 +81,22 @@ def test_the_streaming_loop_agrees_with_exact_elimination(monkeypatch, ratios, s
         decision = banded.decide(one := band(factor))
         assert decision.status == expected
         check_evidence(one, decision)
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_the_margin_of_a_long_flat_band_is_bracketed_closely(stride):
+    length = 450_000
+    lower, _, upper = pencil.largest_factor(ProportionalBand(np.ones(length * stride), {stride: 1}))
+    assert lower < 0.5 / np.cos(np.pi / (length + 1)) < upper < lower * (1 + 1e-12)
+
+
+def test_one_check_of_a_million_flat_positions_loads_no_numba():
+    code = (
+        "import sys, psdverify as pv; print(pv.verify(pv.Weights(None, {1: 0.3, 2: 0.3}), "
+        "length=10**6).margin.value, 'numba' in sys.modules)"
+    )
+    margin, loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert (float(margin), loaded) == (pytest.approx(40 / 27), "False")
 
 
 def test_a_long_window_yields_a_negative_vector():
