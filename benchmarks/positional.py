@@ -12,6 +12,7 @@ from strkernels import LocalityImprovedStringKernel, WeightedDegreeStringKernel
 
 from benchmarks import baselines
 from benchmarks.timing import DATA, Row, best_time, print_table
+from psdverify import profiles
 from psdverify.io import read_fasta
 from psdverify.kernels import LocalityImproved, Shifted, WeightedDegree
 
@@ -66,6 +67,22 @@ def with_shifts(name: str, X: Sequence[str], flat: bool, target: float) -> Row:
     return _row(job, "`weighted_degree`", theirs, partial(kernel, X), target)
 
 
+def by_position(X: Sequence[str], flat: bool) -> Iterator[Row]:
+    """Shift weights that vary by position may take twice the time of the usual ones."""
+    rng, length = np.random.default_rng(0), len(X[0])
+    usual = WeightedDegree(DEGREE, positions=None if flat else peaked(length), shifts=SHIFTS)
+    usual_time = best_time(partial(usual, X), seconds=0.3)
+    varied = {
+        "a reach": profiles.limited(SHIFTS, rng.integers(0, 6, length)),
+        "a shift weight": {s: w * rng.random(length - s) for s, w in SHIFTS.items()},
+    }
+    for name, shifts in varied.items():
+        kernel = WeightedDegree(DEGREE, None, usual.positions, shifts, allow_indefinite=True)
+        job = f"weighted degree {DEGREE}, {'flat' if flat else 'peaked'}, {name} for each position"
+        ours = best_time(partial(kernel, X), seconds=0.3)
+        yield Row(job, "ours with one weight for each shift", usual_time, ours, 0.5)
+
+
 def locality(name: str, X: Sequence[str], Y: Sequence[str], target: float) -> Row:
     peer = LocalityImprovedStringKernel(normalizer=None, length=3, inner_degree=2, outer_degree=1)
     # strkernels adds three windows that hang over the end. They score 0 if the ends differ.
@@ -112,6 +129,8 @@ def rows() -> Iterator[Row]:
     yield weighted_degree(name, dna, dna, 200)
     yield with_shifts(name, dna, True, 40)
     yield with_shifts(name, dna, False, 15)
+    yield from by_position(dna, True)
+    yield from by_position(dna, False)
     yield locality(name, dna, dna, 30)
     yield substitution("1000 proteins of length 200", random_strings(1000, 200, AMINO_ACIDS), 2)
     many = random_strings(10_000, 200)

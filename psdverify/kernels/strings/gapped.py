@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.driver import Blocks, Floats, Integers
 from psdverify.kernels.features import (
     Features,
-    Integers,
     feature_product,
     pair_count,
     shifted_product,

@@ -45,7 +45,7 @@ class Encoded:
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
         """The length of each string."""
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @cached_property
     def longest(self) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from math import comb
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 from psdverify.alphabets import Alphabet, read_alphabet
 from psdverify.kernels.driver import Blocks
@@ -14,6 +14,7 @@ from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (
     AllowIndefinite,
     Count,
+    Kind,
     Numbers,
     Option,
     WordLength,
@@ -23,8 +24,32 @@ from psdverify.kernels.strings.letters import encode
 from psdverify.kernels.strings.mismatch_blocks import MismatchBlocks, mismatch_counts
 from psdverify.kernels.strings.string_kernel import BothStrands, StringKernel
 from psdverify.kernels.strings.words import Words
+from psdverify.mismatch_weights import leslie, lsgkm
 from psdverify.terms.base import Term
 from psdverify.terms.words import DNA, MAX_WORD_LENGTH, Mismatches, eigenvalues
+
+_SIGNED_LIST: Kind = get_args(Numbers)[1]
+
+
+def _parse_weights(text: str) -> Any:
+    """A list as on the command line, or published weights with their arguments: leslie:5,1."""
+    name, _, arguments = text.strip().lower().partition(":")
+    if not (named := {"lsgkm": lsgkm, "leslie": leslie}.get(name)):
+        return _SIGNED_LIST.parse(text)
+    try:
+        return named(*map(int, arguments.split(",") if arguments else ()))
+    except TypeError as error:
+        raise ValueError(str(error)) from None
+
+
+MismatchWeights = Annotated[
+    Any,
+    replace(_SIGNED_LIST, parse=_parse_weights),
+    Option(
+        "A weight for 0, 1, ... mismatches, as 15,5,1; or lsgkm:L,K,D,TYPE; or leslie:K,M,LETTERS.",
+        "mismatch_weights",
+    ),
+]
 
 
 class _WordPairs(StringKernel):
@@ -65,7 +90,7 @@ class _WordPairs(StringKernel):
 
     def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
         strings = encode(inputs)
-        return strings.longest, strings.alphabet
+        return strings.longest if strings.longest < self.length else None, strings.alphabet
 
 
 @dataclass(eq=False)
@@ -80,7 +105,7 @@ class Mismatch(_WordPairs):
     """
 
     length: WordLength
-    weights: Annotated[Numbers, Option("A weight for 0, 1, ... mismatches.", "mismatch_weights")]
+    weights: MismatchWeights
     reverse_complement: BothStrands = False
     _: KW_ONLY
     allow_indefinite: AllowIndefinite = False

@@ -33,7 +33,7 @@ from psdverify.kernels.strings.aligned import (
 from psdverify.kernels.strings.diagonals import float_diagonals
 from psdverify.kernels.strings.letters import Encoded
 from psdverify.kernels.strings.positional import AlignedLift
-from psdverify.kernels.strings.run_blocks import RunBlocks
+from psdverify.kernels.strings.run_blocks import RunBlocks, RunWeights, run_weights
 from psdverify.kernels.strings.substitution import Table, tabulate
 from psdverify.kernels.strings.weighted_degree import exact_runs
 from psdverify.terms import closure, lifts
@@ -81,7 +81,7 @@ class Shifted(AlignedLift):
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, _ = self._aligned(inputs)
         if self.base is None:
-            return RunBlocks(strings, (1,), self._weights)
+            return RunBlocks(strings, self._run_weights(strings.longest))
         return _TableBlocks(strings, self._table(strings.alphabet)[0], self._weights)
 
     def _unsigned_blocks(self, inputs: list[Any]) -> Blocks | None:
@@ -91,6 +91,10 @@ class Shifted(AlignedLift):
             return super()._unsigned_blocks(inputs)
         sizes = tuple(tuple(map(abs, row)) for row in table)
         return _TableBlocks(strings, sizes, (self._unsigned() or self)._weights)
+
+    @cached_property
+    def _run_weights(self) -> Callable[[int], RunWeights]:
+        return run_weights((1,), self._weights)
 
     @cached_property
     def _table(self) -> Callable[[Alphabet | None], tuple[Table, Alphabet, bool]]:

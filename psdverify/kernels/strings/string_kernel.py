@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -38,7 +38,7 @@ BothStrands = Annotated[Flag, Option("Count the words of both strands of DNA.")]
 class StringKernel(Kernel):
     """A kernel on strings. The letters in ``ignore`` match nothing, not even themselves."""
 
-    compares = "strings"
+    compares: ClassVar[str | None] = "strings"
 
     ignore: Ignore = field(default=None, kw_only=True)
 
@@ -47,9 +47,11 @@ class StringKernel(Kernel):
         return read_once(inputs, self._without_ignored)
 
     def _without_ignored(self, inputs: list[Any]) -> Encoded:
-        strings = encode(inputs)
+        strings, is_dna = encode(inputs), getattr(self, "reverse_complement", False)
+        if not (self.ignore or is_dna):
+            return strings
         kept = self._kept(strings.alphabet)
-        if not getattr(self, "reverse_complement", False):
+        if not is_dna:
             return _recoded(strings, kept, {letter: code for code, letter in enumerate(kept)})
         if {"U", "u"} & set(kept) and not {"T", "t"} & set(strings.alphabet):
             raise ValueError(

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -25,7 +25,7 @@ from psdverify.kernels.parameters import (
 )
 from psdverify.kernels.strings.letters import Encoded
 from psdverify.kernels.strings.positional import AlignedLift
-from psdverify.kernels.strings.run_blocks import RunBlocks
+from psdverify.kernels.strings.run_blocks import RunBlocks, RunWeights, run_weights
 from psdverify.terms import lifts
 from psdverify.terms.base import Term
 from psdverify.terms.weights import coupling
@@ -58,7 +58,11 @@ class WeightedDegree(AlignedLift):
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
         strings, _ = self._aligned(inputs)
-        return RunBlocks(strings, self._betas, self._weights)
+        return RunBlocks(strings, self._run_weights(strings.longest))
+
+    @cached_property
+    def _run_weights(self) -> Callable[[int], RunWeights]:
+        return run_weights(self._betas, self._weights)
 
     @property
     def _betas(self) -> tuple[Any, ...]:
