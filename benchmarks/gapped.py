@@ -34,13 +34,15 @@ def by_masks(strings: Sequence[str], length: int, masks: Sequence[tuple[int, ...
     seen, letters = np.unique(
         np.frombuffer("".join(strings).encode(), np.uint8), return_inverse=True
     )
-    owners = np.repeat(np.arange(len(strings)), [len(x) for x in strings])
+    letters = letters.astype(np.int32)
+    owners = np.repeat(np.arange(len(strings), dtype=np.int32), [len(x) for x in strings])
     starts = np.flatnonzero(owners[length - 1 :] == owners[: len(owners) - length + 1])
-    gram = np.zeros((len(strings), len(strings)))
+    columns = [letters[starts + at] for at in range(length)]
+    rows, gram = owners[starts], np.zeros((len(strings), len(strings)))
     for mask in masks:
-        words = sum(letters[starts + at] * len(seen) ** n for n, at in enumerate(mask))
+        words = sum(columns[at] * len(seen) ** n for n, at in enumerate(mask))
         shape = len(strings), len(seen) ** len(mask)
-        counts = scipy.sparse.csr_array((np.ones(len(starts)), (owners[starts], words)), shape)
+        counts = scipy.sparse.csr_array((np.ones(len(starts)), (rows, words)), shape)
         gram += (counts @ counts.T).toarray()
     return gram
 
