@@ -94,8 +94,8 @@ def _blanks(rule: Blanks, step: Derivation) -> Argument:
     term, domain = step.subject
     plain = Claim(term.lift or term.part, domain, "psd")
     inner = argue(rule.proof, Derivation(plain, rule.proof, step.premises))
-    note = say(" This holds whatever the features of the letters are, and an ignored one has $0$.")
-    return Argument(inner.title, (*inner.reasoning, *note), inner.trusts)
+    note = say("This holds whatever the features of the letters are, and an ignored one has $0$.")
+    return Argument(inner.title, (*inner.reasoning, " ", *note), inner.trusts)
 
 
 @argue.register
