@@ -26,10 +26,10 @@ class Audit:
     a form Σ cᵢcⱼ·k(xᵢ, xⱼ) is at most (Σ |cᵢ|·√e(xᵢ))².
     """
 
-    def __init__(self, blocks: Blocks, inputs: Inputs, is_ours: bool) -> None:
+    def __init__(self, blocks: Blocks, inputs: Inputs, is_double: bool) -> None:
         self.blocks, self.inputs = blocks, inputs
         # A user's own function may work in single precision.
-        self.precision = ROUNDING if is_ours else _SINGLE_PRECISION
+        self.precision = ROUNDING if is_double else _SINGLE_PRECISION
 
     @cached_property
     def _diagonal(self) -> Floats:

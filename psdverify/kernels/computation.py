@@ -35,7 +35,8 @@ from psdverify.terms.base import Term
 ANY_LENGTH = range(2**62)
 _MOST_AUDITED = 4096  # Inputs of a matrix that is never whole in memory.
 _STATED_TYPES = int, str, Fraction, tuple
-_HARMLESS = {"compares", "get_params", "set_params", "_abc_impl"}
+_IN_BLOCKS = "compute it in blocks, k(X[a:b], Y), or on disk with psdverify.scale"
+_HARMLESS = {"compares", "get_params", "set_params", "_abc_impl", "_is_ours"}
 
 
 class Computation(Parameterized):
@@ -66,8 +67,7 @@ class Computation(Parameterized):
         kernel, (height, width) = self._checked(), inputs.shape
         if not (height and width):
             return np.empty((height, width))
-        cure = "compute it in blocks, k(X[a:b], Y), or on disk with psdverify.scale"
-        require_memory(8 * height * width, f"a Gram matrix of {height:,} by {width:,}", cure)
+        require_memory(8 * height * width, f"a Gram matrix of {height:,} by {width:,}", _IN_BLOCKS)
         standing, blocks = kernel._judge(inputs), kernel._own_blocks(inputs)
         values = gram(blocks, inputs)
         if standing is Standing.OPEN:
@@ -143,8 +143,10 @@ class Computation(Parameterized):
 
     def _audit(self, inputs: Inputs, blocks: Blocks) -> Audit:
         """The checks for computed values of a kernel whose standing is open."""
-        is_ours = all(part._is_as_stated() for part in self._checked()._with_parts())
-        return Audit(blocks, inputs, is_ours)
+        is_double = all(
+            part._is_ours and part._is_as_stated() for part in self._checked()._with_parts()
+        )
+        return Audit(blocks, inputs, is_double)
 
     # The machinery, which runs on checked copies.
 
@@ -171,10 +173,12 @@ class Computation(Parameterized):
 
     def _judge(self, inputs: list[Any]) -> Standing:
         has_switch = hasattr(self, "allow_indefinite")
-        if read_flag(getattr(self, "allow_indefinite", False), "allow_indefinite"):
+        if has_switch and read_flag(self.allow_indefinite, "allow_indefinite"):  # type: ignore[attr-defined]
             return Standing.WAIVED
         if not self._is_as_stated():
             return Standing.OPEN if has_switch else Standing.UNKNOWN
+        if not has_switch and self._is_ours:
+            return Standing.PROVED  # We leave the switch out only of inner products.
         extent, last = self._extent(inputs), self._memory
         if last and last[0] == extent:
             return Standing(last[1])
@@ -200,7 +204,7 @@ class Computation(Parameterized):
     def _is_as_stated(self) -> bool:
         """Whether there is a term, and nothing replaces a method of the class that states it."""
         names, others = _stated_behaviour(self._class)
-        return bool(names) and all(names.isdisjoint(vars(one)) for one in (self._original, *others))
+        return bool(names) and all(map(names.isdisjoint, map(vars, (self._original, *others))))
 
     def _has_floats(self) -> bool:
         return has_floats(

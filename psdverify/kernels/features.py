@@ -6,6 +6,7 @@ counts are exact. Other values are added in the order in which an input lists it
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -19,6 +20,10 @@ from psdverify.kernels.parameters import as_floats
 from psdverify.theory.coefficients import CoefficientMatrix, coefficients_of
 from psdverify.theory.weights import Weights
 
+#: The rows, the columns and the values of some entries of a sparse matrix.
+Entries = tuple[Integers, Integers, Floats]
+
+_SPARE_CELLS = 4096  # An array with a cell for every possible key may waste this many.
 _TABLE_BYTES_PER_POSTING = 32  # Streaming this much of the table takes as long as one posting.
 
 
@@ -60,21 +65,23 @@ def feature_product(features: Features) -> Blocks:
     return product
 
 
-def coupled_product(features: Features, coupling: Any) -> Blocks:
-    """Σ value·value′·coupling[key, key′] over all pairs of items, for a symmetric sparse matrix."""
+def coupled_product(features: Features, key_count: int, entries: list[Entries]) -> Blocks:
+    """Σ value·value′·M[key, key′] over all pairs of items. The entries make a symmetric M."""
     from scipy.sparse import csr_array
 
-    right, holders, _ = _merge(features, coupling.shape[0])
-    shape = len(features.starts), len(holders)
-    matrix = csr_array((right.values, right.keys, right.offsets.astype(np.int64)), shape)
-    coupling = csr_array(coupling)
-    most = min(int(holders @ np.diff(coupling.indptr)), shape[0] * shape[1])
-    require_memory(20 * most, "weighting the features")
-    moved = matrix @ coupling
+    down, across, values = map(np.concatenate, zip(*entries, strict=True))
+    order, row_sizes = down.argsort(kind="stable"), np.bincount(down, minlength=key_count)
+    starts = np.concatenate([[0], row_sizes.cumsum()])
+    coupling = csr_array((values[order], across[order], starts), (key_count, key_count))
+    right, holders, _ = _merge(features, key_count)
+    shape = len(features.starts), key_count
+    require_memory(20 * min(int(holders @ row_sizes), math.prod(shape)), "weighting the features")
+    moved = csr_array((right.values, right.keys, right.offsets.astype(np.int64)), shape) @ coupling
     left = _Rows(moved.indptr.astype(np.uint64), moved.indices.astype(np.uint32), moved.data)
     product = _Product(left, right, holders, np.float64)
-    if (unsigned := features.unsigned()) is not features or coupling.data.min(initial=0) < 0:
-        product.unsigned = lambda: coupled_product(unsigned, abs(coupling))
+    if (unsigned := features.unsigned()) is not features or values.min(initial=0) < 0:
+        sizes = [(down, across, np.abs(values))]
+        product.unsigned = lambda: coupled_product(unsigned, key_count, sizes)
     return product
 
 
@@ -85,8 +92,6 @@ def shifted_product(
 
     ``places`` gives each item's position, from 1 up to the length of ``weights`` if it has one.
     """
-    from scipy.sparse import coo_array
-
     places = np.asarray(places, np.int64)
     stride = int(places.max(initial=0))
     if places.min(initial=1) < 1 or stride > (weights.length or stride):
@@ -103,9 +108,7 @@ def shifted_product(
         low = np.flatnonzero((cells[found] == cells + shift) & (places + shift < stride))
         values = coefficients[low] * (1 if key_weights is None else key_weights[keys[low]])
         entries += [(low, found[low], values), (found[low], low, values)][: 2 if shift else 1]
-    down, across, values = map(np.concatenate, zip(*entries, strict=True))
-    coupling = coo_array((values, (down, across)), (len(cells), len(cells)))
-    return coupled_product(replace(features, keys=numbers), coupling)
+    return coupled_product(replace(features, keys=numbers), len(cells), entries)
 
 
 def band_entries(weights: Weights, places: Integers) -> Iterator[tuple[int, Floats]]:
@@ -123,11 +126,11 @@ def band_entries(weights: Weights, places: Integers) -> Iterator[tuple[int, Floa
 
 def renumber(keys: Integers) -> tuple[Integers, Integers]:
     """The distinct keys in order, and each key's place among them."""
-    if not _is_compact(keys):
+    if (key_count := int(keys.max(initial=0)) + 1) > len(keys) + _SPARE_CELLS:
         return np.unique(keys, return_inverse=True)
-    occurs = np.zeros(int(keys.max(initial=0)) + 1, bool)
+    occurs = np.zeros(key_count, bool)
     occurs[keys] = True
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
+    return occurs.nonzero()[0], (occurs.cumsum() - 1)[keys]
 
 
 def pair_count(inputs: list[Any]) -> int:
@@ -172,9 +175,8 @@ class _Product(Blocks):
 
         count, itemsize = len(right.offsets) - 1, np.dtype(dtype).itemsize
         common = holders > count * itemsize // _TABLE_BYTES_PER_POSTING
-        slots = np.where(common, np.cumsum(common) - 1, -1)
-        rare = np.append(np.where(common, 0, holders), 0)
-        bounds, height = np.cumsum(rare), int(common.sum())
+        slots, height = common.cumsum() * common - 1, np.count_nonzero(common)
+        bounds = np.concatenate([holders * ~common, [0]]).cumsum()
         require_memory(itemsize * height * count + 12 * int(bounds[-1]), "the index of features")
         table: NDArray[Any] = np.zeros((height, count), dtype)
         postings = bounds, np.empty(bounds[-1], np.uint32), np.empty(bounds[-1], dtype)
@@ -198,20 +200,18 @@ class _Product(Blocks):
         return out
 
 
-def _is_compact(keys: Integers) -> bool:
-    """Whether an array with a cell for every possible key is no burden."""
-    return int(keys.max(initial=0)) < len(keys) + 4096
-
-
 def _merge(features: Features, key_count: int | None = None) -> tuple[_Rows, Integers, float]:
     from psdverify.kernels.loops.features import merge
 
     keys = features.keys
     if key_count is None:
-        keys = keys if _is_compact(keys) else renumber(keys)[1]
         key_count = int(keys.max(initial=0)) + 1
+        if key_count > len(keys) + _SPARE_CELLS:
+            distinct, keys = renumber(keys)
+            key_count = len(distinct)
     starts, stops = (np.ascontiguousarray(a, np.int64) for a in (features.starts, features.stops))
-    size = int(np.minimum(stops - starts, key_count).sum() + (stops - starts).max(initial=0)) + 1
+    sizes = stops - starts
+    size = int(np.minimum(sizes, key_count).sum() + sizes.max(initial=0)) + 1
     require_memory(12 * size, "the list of features")
     rows = _Rows(np.zeros(len(starts) + 1, np.uint64), np.empty(size, np.uint32), np.empty(size))
     values = np.empty(0) if features.values is None else features.values

@@ -10,7 +10,7 @@ from psdverify.alphabets import Alphabet
 from psdverify.kernels.errors import NotPSDError as NotPSDError
 from psdverify.kernels.errors import Setting, SymbolicError
 from psdverify.terms.base import Term
-from psdverify.terms.closure import Features, Named
+from psdverify.terms.closure import Named
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import LeftAligned, Lift, Table
 from psdverify.terms.words import Ignoring, Mismatches
@@ -42,8 +42,6 @@ def judge(
         term = state(length, alphabet)
     except SymbolicError:  # Only ``pair`` takes symbols.
         return Standing.UNKNOWN
-    if isinstance(term.term, Features) and min(term.term.weights, default=0) >= 0:
-        return Standing.PROVED
     if isinstance(found := _decide(term, length, alphabet), Standing):
         return found
     switch = Setting("allow_indefinite", True)

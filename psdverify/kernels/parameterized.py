@@ -63,8 +63,11 @@ class Parameterized:
 
     #: On a checked copy, the object that it was read from.
     _given = None
+    #: Whether the class is one of this package. A user's readers may depend on more than values.
+    _is_ours = False
 
     def __init_subclass__(cls) -> None:
+        cls._is_ours = cls.__module__.startswith("psdverify.")
         # ``dataclass`` keeps a class's own repr, and would otherwise print every weight.
         if "__repr__" not in vars(cls):
             cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
@@ -81,9 +84,7 @@ class Parameterized:
         """A copy whose declared parameters have been checked, and are in exact form."""
         if self._given is not None or not (declared := self._declared):
             return self
-        try:
-            key = _frozen(vars(self) | {name: getattr(self, name) for name in _names(self._class)})
-        except _NotPlainError:
+        if not self._is_ours or (key := _frozen(vars(self))) is None:
             return self._read(declared)
         # Reading exactly takes longer than a small Gram matrix does, so equal kernels share it.
         if not (slot := _slot(self._class, key)):
@@ -161,21 +162,19 @@ class Parameterized:
         return self
 
 
-class _NotPlainError(Exception):
-    """A value that is too large to compare on each call, or may change unseen."""
-
-
 def _frozen(value: Any) -> Any:
-    """Equal only for plain data of equal types and contents."""
+    """Equal for data of equal types and contents. None if it is large, or could change unseen."""
     if (kind := type(value)) in _ATOMS:
         return kind, value
     if kind in (list, tuple, dict) and len(value) <= _MOST_REMEMBERED:
         items = (*value, *value.values()) if kind is dict else tuple(value)
-        kinds = tuple(map(type, items))
-        return kind, kinds, items if _ATOMS.issuperset(kinds) else tuple(map(_frozen, items))
+        if not _ATOMS.issuperset(kinds := tuple(map(type, items))):
+            items = tuple(map(_frozen, items))
+            return None if None in items else (kind, items)
+        return kind, kinds, items
     if kind is np.ndarray and value.dtype.kind in "iuf" and value.size <= _MOST_REMEMBERED:
         return kind, value.dtype, value.shape, value.tobytes()
-    raise _NotPlainError
+    return None
 
 
 @lru_cache(maxsize=64)

@@ -215,6 +215,11 @@ def test_real_sequences(case):
     testing.check_kernel(case.kernel, short, case.oracle, checks=["oracle", "pair"])
 
 
+@each([case for case in CASES if not hasattr(case.kernel, "allow_indefinite")])
+def test_the_guard_skips_only_what_is_psd_by_construction(case):
+    assert type(case.kernel.term().term).__module__ == "psdverify.terms.closure"
+
+
 @each(CASES)
 def test_each_kernel_has_a_proof(case):
     assert testing.assert_psd(case.kernel).status == "psd"

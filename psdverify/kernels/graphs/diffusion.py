@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -41,20 +40,18 @@ class Diffusion(Kernel):
     weight: Attribute = "weight"
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        self._generator  # noqa: B018  The proof needs it to be symmetric.
+        self._generator()  # The proof needs it to be symmetric.
         return self._inner_product("the entries of a symmetric matrix's exponential")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        (beta,) = as_floats([self.beta], "beta")
-        generator, conserving = self._generator
-        vertices = self.graph if is_graph(self.graph) else range(generator.shape[0])
+        generator, conserving = self._generator()
         with np.errstate(over="ignore", invalid="ignore"):
-            generator = generator * beta
+            generator.data *= as_floats([self.beta], "beta")[0]
+        vertices = self.graph if is_graph(self.graph) else range(generator.shape[0])
         return exponential_blocks(generator, _places(inputs, vertices), conserving)
 
-    @cached_property
     def _generator(self) -> tuple[Any, bool]:
-        """The sparse H, and whether it comes from a graph with no negative weight."""
+        """A new sparse H, and whether it comes from a graph with no negative weight."""
         from scipy.sparse import csr_array
 
         if (self.graph is None) == (self.generator is None):

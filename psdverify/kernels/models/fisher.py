@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -63,16 +62,15 @@ class Fisher(Kernel):
         """U(x), a row for each x."""
         return self._checked()._scores(as_inputs(X, "X"))
 
-    @cached_property
     def _root(self) -> Floats | None:
         return None if self.information is None else _inverse_root(self.information)
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        self._root  # noqa: B018  The proof needs the information to be PSD.
+        self._root()  # The proof needs the information to be PSD.
         return self._inner_product("the transformed scores")
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        root, scores = self._root, self._scores(inputs)
+        root, scores = self._root(), self._scores(inputs)
         if root is None:
             return InnerProducts(scores.T)
         if len(root) != scores.shape[1]:

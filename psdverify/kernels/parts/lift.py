@@ -70,7 +70,7 @@ class Lift(WeightedKernel):
         if self.weight is not None and not is_equality(self.base):
             raise ValueError("weight is for parts compared for equality: fold it into base")
         weights = Weights(self.positions, self.shifts)
-        if self.position is None and weights != Weights():
+        if self.position is None and (weights.length or weights.shifts):
             raise ValueError("positions and shifts need position, which places each part")
         return weights
 

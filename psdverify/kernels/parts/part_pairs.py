@@ -13,6 +13,7 @@ import numpy as np
 from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import ROUNDING, Blocks, Floats, Integers
 from psdverify.kernels.features import (
+    Entries,
     Features,
     band_entries,
     coupled_product,
@@ -63,7 +64,7 @@ def part_pairs(
             every = range(len(distinct))
             table = np.asarray(_prepare(base, distinct).block(every, every), np.float64)
             coupling = _coupling(table, cells % len(distinct), band)
-            return coupled_product(replace(items, keys=keys), coupling)
+            return coupled_product(replace(items, keys=keys), len(cells), coupling)
     return _Chunks(base, parts, items, places, weights)
 
 
@@ -82,16 +83,13 @@ class _Band:
         self.size = sum(len(down) * len(across) for down, across, _ in self.entries)
 
 
-def _coupling(table: Floats, numbers: Integers, band: _Band) -> Any:
-    from scipy.sparse import coo_array
-
+def _coupling(table: Floats, numbers: Integers, band: _Band) -> list[Entries]:
     entries = []
     for down, across, coefficient in band.entries:
         block = coefficient * table[np.ix_(numbers[down], numbers[across])]
         i, j = np.nonzero(block)
         entries.append((i + down.start, j + across.start, block[i, j]))
-    i, j, values = map(np.concatenate, zip(*entries, strict=True))
-    return coo_array((values, (i, j)), (len(numbers), len(numbers)))
+    return entries
 
 
 def _prepare(base: Kernel, parts: list[Any]) -> Blocks:
