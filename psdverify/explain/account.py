@@ -118,6 +118,8 @@ def _witness(witness: Witness) -> Paragraph:
         first=TeX(r"\bar c_i" if complex in map(type, witness.coefficients) else "c_i"),
         value=witness.value,
     )
+    if not sum(witness.coefficients):
+        text += (" ", *say("If the question is negative type, $K$ is minus the function."))
     pairs = zip(witness.coefficients[:_SHOWN_INPUTS], witness.inputs[:_SHOWN_INPUTS], strict=False)
     items = [say("$@c$ for @x", c=c, x=_shortened(x)) for c, x in pairs]
     if count > _SHOWN_INPUTS:

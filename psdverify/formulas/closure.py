@@ -1,0 +1,285 @@
+"""Tactics that take a formula apart: sums, products and compositions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from itertools import combinations
+
+from psdverify.formulas.bilinear import finite_rank
+from psdverify.formulas.gram import sample_value
+from psdverify.proof.derivation import Rule
+from psdverify.proof.formulas.anchor import Anchor
+from psdverify.proof.formulas.average import Average
+from psdverify.proof.formulas.basic import ENTRIES
+from psdverify.proof.formulas.constant import Constant
+from psdverify.proof.formulas.derivative import Derivative
+from psdverify.proof.formulas.exponential import Exponential
+from psdverify.proof.formulas.mixture import Mixture
+from psdverify.proof.formulas.multiple import Multiple
+from psdverify.proof.formulas.power_series import PowerSeries
+from psdverify.proof.formulas.product import Product
+from psdverify.proof.formulas.quotient import Quotient
+from psdverify.proof.formulas.separable import Separable
+from psdverify.proof.formulas.sum import Sum
+from psdverify.proof.formulas.tools.algebra import (
+    collect,
+    expand,
+    factored,
+    polynomial,
+    separate,
+    switches,
+)
+from psdverify.proof.formulas.tools.boxes import Sign, bounds
+from psdverify.proof.formulas.tools.pieces import roots
+from psdverify.proof.formulas.tools.setting import Inputs, R, S, Setting, T, W, X, Y, Z, swapped
+from psdverify.proof.formulas.tools.signs import is_smooth, sign
+from psdverify.proof.formulas.weakening import Weakening
+from psdverify.terms.formulas import Falling, Line, Rising, Sphere
+from psdverify.terms.formulas.expr import HALF, NAN, ONE, ZERO, E, Expr, add, mul, symbol
+from psdverify.terms.formulas.functions import branches, guard, log, replace
+
+_MAX_GROUPED = 6
+
+
+def constants(at: Setting) -> Iterator[Rule]:
+    """A constant, or a constant factor."""
+    k = at.kernel
+    for form in k, factored(k):
+        factor, part = separate(form, at.variables(k))
+        if part == ONE:
+            yield Constant(factor.text)
+        elif factor not in (ONE, -ONE):
+            side = -1 if sample_value(at, factor) < 0 else 1
+            yield Multiple((side * factor).text, (side * part).text)
+            return
+
+
+def jumps(at: Setting) -> Iterator[Rule]:
+    """A separate value on the diagonal is white noise, or fills a removable singularity."""
+    changes = {}
+    for part in switches(at.kernel):
+        if part.op == "by_sign" and at.diagonal(guard(part)) == ZERO:
+            below, _, above = branches(part)
+            side = sign(guard(part), at.box)
+            if below == above or side != Sign.ANY:
+                changes[part] = below if side in Sign.NONPOSITIVE else above
+    if changes:
+        plain = replace(at.kernel, changes)
+        jump = factored(at.diagonal(at.kernel) - at.diagonal(plain))
+        noise = jump * at.read(ENTRIES["white noise"].formula)
+        yield Sum(_texts(part for part in (plain, noise) if part != ZERO))
+
+
+def _texts(parts: Iterable[Expr]) -> tuple[str, ...]:
+    return tuple(part.text for part in parts)
+
+
+def _groupings(parts: list[Expr], join: Callable[..., Expr]) -> Iterator[list[Expr]]:
+    """All apart, and then with one group of them kept together."""
+    if len(parts) > 1:
+        yield parts
+    for count in range(2, len(parts) if len(parts) <= _MAX_GROUPED else 0):
+        for group in combinations(parts, count):
+            yield [join(*group), *(part for part in parts if part not in group)]
+
+
+def sides(at: Setting, e: Expr) -> set[str]:
+    """Which points it depends on: "x", "y", or "both" through r or t."""
+    return {one.text[0] if one.text[0] in "xy" else "both" for one in at.variables(e)}
+
+
+def _terms(at: Setting, e: Expr) -> list[Expr]:
+    parts = [coefficient * part for part, coefficient in collect(e, at.variables(e)).items()]
+    if not at.is_conditional or not isinstance(at.domain, Inputs):
+        return parts
+    lone = [part for part in parts if sides(at, part) in (set(), {"x"}, {"y"})]
+    return [add(*lone)] * bool(lone) + [part for part in parts if part not in lone]
+
+
+def separable(at: Setting) -> Iterator[Rule]:
+    k = at.kernel
+    if not isinstance(at.domain, Inputs) or "both" in sides(at, k):
+        return
+    seconds = [one for one in at.variables(k) if one.text[0] == "y"]
+    if at.is_conditional:
+        if all(len(sides(at, term)) < 2 for term in k.terms):
+            own = (
+                term / (1 if at.variables(term) else 2)
+                for term in k.terms
+                if "y" not in sides(at, term)
+            )
+            yield Separable(add(*own).text)
+        return
+    _, second = separate(k, seconds)
+    if sides(at, second) == {"y"}:
+        yield Separable(swapped(second).text)
+    yield from finite_rank(at)
+
+
+def sums(at: Setting) -> Iterator[Rule]:
+    k = at.kernel
+    for form in dict.fromkeys([k, add(*(_shallow(term) for term in k.terms)), expand(k)]):
+        parts = _terms(at, form)
+        if len(parts) == 1 and form != k:
+            yield Sum(_texts(parts))
+        yield from (Sum(_texts(group)) for group in _groupings(parts, add))
+
+
+def _shallow(term: Expr) -> Expr:
+    """Multiplied out by one of its factors."""
+    total = next((factor for factor in term.factors if factor.op == "+"), None)
+    return term if total is None else add(*(term / total * one for one in total.args))
+
+
+def _factors(at: Setting, e: Expr) -> list[Expr]:
+    """Each positive on the diagonal, with those of one point alone as one, and whole powers repeated."""
+    lone, parts = ONE, []
+    for factor in e.factors:
+        base, exponent = factor.as_power
+        if isinstance(at.domain, Inputs) and base == E and exponent.op == "+":
+            own = [one for one in exponent.terms if sides(at, one) in (set(), {"x"}, {"y"})]
+            lone, factor = lone * E ** add(*own), E ** (exponent - add(*own))
+            parts += (
+                [E**one for one in factor.as_power[1].terms]
+                if len(exponent.terms) < 4 and factor != ONE
+                else [factor]
+            )
+        elif sides(at, factor) in (set(), {"x"}, {"y"}):
+            lone *= factor
+        else:
+            is_whole = exponent.is_integer and exponent.coefficient > 1 and base.op != "symbol"
+            parts += (
+                [base] * int(exponent.coefficient)
+                if is_whole or (base in (T, Z) and exponent.is_integer and exponent.coefficient > 1)
+                else [factor]
+            )
+    for place, part in enumerate(parts):
+        if sample_value(at, part, z_=2.0**-12) < 0:
+            lone, parts[place] = -lone, -part
+    return [part for part in (lone, *parts) if part != ONE]
+
+
+def products(at: Setting) -> Iterator[Rule]:
+    k = at.kernel
+    if at.is_conditional:
+        return
+    for form in dict.fromkeys([k, factored(k), _with_real_roots(at, k)]):
+        parts = _factors(at, form)
+        if len(parts) == 1 and parts[0] != k:
+            yield Product(_texts(parts))
+        yield from (Product(_texts(group)) for group in _groupings(parts, mul))
+
+
+def _with_real_roots(at: Setting, e: Expr) -> Expr:
+    """With each quadratic in the variable of a completely monotone function split."""
+    if not isinstance(at.domain, Falling):
+        return e
+    parts = []
+    for base, exponent in (factor.as_power for factor in e.factors):
+        if len(powers := polynomial(base, S) or []) == 3:
+            c, b, a = powers
+            root = (b**2 - 4 * a * c) ** HALF
+            parts += [
+                c**exponent,
+                *((1 + (b + side * root) / 2 / c * S) ** exponent for side in (1, -1)),
+            ]
+        else:
+            parts.append(base**exponent)
+    return e if NAN in parts else mul(*parts)
+
+
+def _outer(at: Setting, inner: Expr, variable: Expr) -> Expr | None:
+    """The function f for which the kernel is f(inner), if one is seen."""
+    changes = [{inner: variable, -inner: -variable}]
+    last = inner.terms[-1]
+    if inner.op == "+":
+        changes.append({last / last.coefficient: (variable - inner + last) / last.coefficient})
+    if inner == X * Y or inner == R**2:
+        changes.append({Y: variable / X, R: variable**HALF})
+    for change in changes:
+        outer = replace(at.kernel, change)
+        for form in outer, expand(outer):
+            if at.variables(form) == (variable,) and not switches(form):
+                return form
+    return None
+
+
+def compositions(at: Setting) -> Iterator[Rule]:
+    k = at.kernel
+    base, exponent = k.as_power
+    if k.op == "**" and not at.variables(base):
+        yield Exponential((exponent * log(base)).text)
+    nodes = [
+        node for node in dict.fromkeys(k.nodes()) if at.variables(node) and node not in (k, -k)
+    ]
+    if isinstance(at.domain, Falling | Rising):
+        # A name of its own for the outer variable, as the inner function has one of these.
+        for inner in reversed([node for node in nodes if node.op != "symbol"]):
+            if (
+                outer := _outer(at, inner, W if sample_value(at, inner) > 0 else _SIGNED)
+            ) is not None:
+                yield Mixture(replace(outer, {W: S, _SIGNED: S}).text, inner.text)
+                yield from _series(at, replace(outer, {W: Z, _SIGNED: Z}), inner)
+        return
+    first = [R**2] if k.has(R) else [X * Y, X + Y] if isinstance(at.domain, Line) else []
+    for inner in dict.fromkeys(
+        [*first, *(node for node in nodes if sides(at, node) not in ({"x"}, {"y"}))]
+    ):
+        if inner in (R, k, -k):
+            continue
+        if (outer := _outer(at, inner, Z)) is not None and inner != R**2:
+            yield from _series(at, outer, inner)
+        positive = -inner if sample_value(at, inner, t=0.3) < 0 else inner
+        for one in [positive] if inner != T else [1 - T] * isinstance(at.domain, Sphere):
+            if (outer := _outer(at, one, S)) is not None:
+                yield Mixture(outer.text, one.text)
+
+
+_SIGNED = symbol("u_")
+
+
+def _series(at: Setting, outer: Expr, inner: Expr) -> Iterator[Rule]:
+    if is_smooth(outer, Z, at.parameters):
+        yield PowerSeries(outer.text, inner.text, None)
+        return
+    top = bounds(at.diagonal(inner), at.box)[1]
+    radii = {
+        Fraction(1),
+        *([Fraction(top * (1 + 2**-20)).limit_denominator(1000)] if 0 < top < math.inf else []),
+    }
+    radii |= {
+        abs(root.value)
+        for node in outer.nodes()
+        if node.op == "+"
+        for root in roots(node, Z)
+        if root.value
+    }
+    yield from (
+        PowerSeries(outer.text, inner.text, str(radius)) for radius in sorted(radii) if radius
+    )
+
+
+def weakening(at: Setting) -> Iterator[Rule]:
+    if at.is_conditional:
+        yield Weakening()
+
+
+def calculus(at: Setting) -> Iterator[Rule]:
+    """For a function of one number."""
+    if not isinstance(at.domain, Falling | Rising):
+        return
+    if at.is_conditional:
+        yield Derivative()
+        return
+    variable = S if isinstance(at.domain, Falling) else Z
+    powers = [
+        factor.as_power[1]
+        for factor in factored(at.kernel).factors
+        if factor.as_power[0] == variable
+    ]
+    for power in powers:
+        if sample_value(at, power) < 0:
+            yield Average((-power).text) if variable == S else Quotient()
+    yield Anchor(None)

@@ -1,0 +1,30 @@
+"""The tactics that propose proofs, in the order in which they are tried."""
+
+from __future__ import annotations
+
+from psdverify.formulas import basics, closure, distances, intervals, spheres
+
+PROVING = (
+    basics.basics,
+    closure.constants,
+    closure.jumps,
+    spheres.polynomials,
+    closure.separable,
+    distances.features,
+    intervals.markov,
+    closure.products,
+    closure.compositions,
+    closure.sums,
+    closure.calculus,
+    distances.compact,
+    distances.spectra,
+    distances.varying_scales,
+    distances.angles,
+    spheres.spheres,
+    intervals.stationary,
+    intervals.reflections,
+    intervals.differences,
+    intervals.conditioning,
+    distances.anchors,
+    closure.weakening,
+)

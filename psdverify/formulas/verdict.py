@@ -1,0 +1,56 @@
+"""The verdict on a formula."""
+
+from __future__ import annotations
+
+import dataclasses
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from psdverify.explain.formulas import reason_for
+from psdverify.formulas.reading import read_formula, real_domain
+from psdverify.formulas.search import STEP_WORK, decide
+from psdverify.proof.derivation import Derivation
+from psdverify.proof.formulas.subset import Subset
+from psdverify.proof.formulas.tools.memory import memory
+from psdverify.terms.checks import ProofError, portion
+from psdverify.terms.formulas import Line
+from psdverify.verdict import Verdict
+from psdverify.witnesses.base import Witness, witness_of
+
+
+def verify_formula(formula: Any, domain: Any, negative_type: bool = False) -> Verdict:
+    """Prove or refute that a formula is PSD on a domain, or that it has negative type there.
+
+    The formula is text or a SymPy expression. Raises ``ValueError`` if it cannot be read, or is
+    seen to have no real value somewhere on the domain.
+    """
+    term, inputs = read_formula(formula, domain, negative_type)
+    derivation = None
+    with suppress(ProofError, RecursionError):  # The work ran out.
+        with memory(), portion(STEP_WORK):
+            inputs = real_domain(term, inputs)
+        derivation = decide(term, inputs)
+    if derivation is None:
+        reason = "no proof and no counterexample was found within the limit on work"
+        return Verdict("undecided", term.covers(inputs, "undecided"), reason)
+    return verdict_of(derivation, as_vectors=isinstance(inputs, Line) and hasattr(domain, "dim"))
+
+
+def verdict_of(derivation: Derivation, as_vectors: bool = False) -> Verdict:
+    """A refutation for every dimension at once names one in which the formula fails."""
+    last, others = derivation, {}
+    while derivation.claim.status == "not_psd" and isinstance(last.rule, Subset):
+        (last,) = last.premises
+    claim = last.claim
+    details = {"route": "formula", "dimension": getattr(claim.domain, "dimension", 1)}
+    details["negative_type"] = getattr(claim.term, "negative_type", False)
+    if as_vectors and claim.status == "not_psd":
+        others["build_witness"] = partial(_on_vectors, derivation)
+    covers = claim.term.covers(claim.domain, claim.status)
+    return Verdict.of(derivation, reason_for(last), covers=covers, details=details, **others)
+
+
+def _on_vectors(derivation: Derivation) -> Witness | None:
+    witness = witness_of(derivation)
+    return witness and dataclasses.replace(witness, inputs=[(x,) for x in witness.inputs])

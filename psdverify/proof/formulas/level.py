@@ -1,0 +1,22 @@
+"""If ψ(r) has negative type and tends to a limit, then the limit minus ψ is PSD."""
+
+from __future__ import annotations
+
+from psdverify.proof.derivation import Rule
+from psdverify.proof.formulas.tools.memory import memory
+from psdverify.proof.formulas.tools.pieces import is_finite
+from psdverify.proof.formulas.tools.setting import R, setting
+from psdverify.proof.formulas.tools.signs import limit
+from psdverify.terms.base import Claim, Refuted
+from psdverify.terms.checks import require
+from psdverify.terms.formulas import Formula, Space
+
+
+class Level(Rule):
+    @memory()
+    def check(self, term: Formula, domain: Space, status: Refuted) -> list[Claim]:
+        at = setting(term, domain)
+        profile, _, box = at.profile
+        level = limit(profile, R, None, -1, box)
+        require(is_finite(level), "no limit at infinity is known")
+        return [at.claim(profile - level, status=status)]

@@ -1,0 +1,1 @@
+"""The exact and bounded mathematics that the rules about formulas share."""
