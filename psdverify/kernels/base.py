@@ -16,7 +16,7 @@ from psdverify.kernels.cosines import Cosines, exact_cosine, refuse_negative
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.errors import NotPSDError
 from psdverify.kernels.guard import Standing
-from psdverify.kernels.inputs import Inputs, read_once, record_name
+from psdverify.kernels.inputs import Inputs, read_once, record_name, reusable
 from psdverify.kernels.parameters import (
     Count,
     Function,
@@ -123,6 +123,9 @@ class _Composed(Kernel):
 
         return max(map(standing, self._parts))
 
+    def _refuse_refuted(self, inputs: list[Any]) -> None:
+        pass
+
 
 @dataclass(eq=False)
 class _Binary(_Composed):
@@ -219,6 +222,10 @@ class Scaled(_Wrapper):
     def _judge(self, inputs: list[Any]) -> Standing:
         return Standing.PROVED if self.factor == 0 else self.kernel._judge(inputs)
 
+    def _refuse_refuted(self, inputs: list[Any]) -> None:
+        if self.factor != 0:
+            self.kernel._refuse_refuted(inputs)
+
 
 @dataclass(eq=False)
 class Power(_Wrapper):
@@ -263,6 +270,9 @@ class Normalized(_Wrapper):
     def _judge(self, inputs: list[Any]) -> Standing:
         return self.kernel._judge(inputs)  # Scaling rows and columns alike keeps a refutation.
 
+    def _refuse_refuted(self, inputs: list[Any]) -> None:
+        self.kernel._refuse_refuted(inputs)
+
 
 @dataclass(eq=False)
 class Mapped(_Wrapper):
@@ -290,7 +300,7 @@ class Mapped(_Wrapper):
         images = Inputs([], getattr(inputs, "first_column", None))
         try:
             for record in inputs:
-                images.append(self.function(record))
+                images.append(reusable(self.function(record)))
         except Exception as error:
             error.add_note(f"while mapping {record_name(inputs, len(images))}")
             raise

@@ -17,7 +17,7 @@ from psdverify.kernels.audit import Audit
 from psdverify.kernels.driver import Blocks, Floats, finite_diagonal, gram
 from psdverify.kernels.errors import NotPSDError, Record
 from psdverify.kernels.guard import Standing, judge
-from psdverify.kernels.inputs import Inputs, as_inputs
+from psdverify.kernels.inputs import Inputs, as_inputs, reusable
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameterized import Parameterized, declarations
 from psdverify.kernels.parameters import (
@@ -187,6 +187,10 @@ class Computation(Parameterized):
             self._memory = extent, standing
         return standing
 
+    def _refuse_refuted(self, inputs: list[Any]) -> None:
+        """The guard for one value, which cannot be checked if the standing is open."""
+        self._judge(inputs)
+
     def _exact_term(self, length: int | None, alphabet: Alphabet | None) -> closure.Named:
         for name, numbers in self._numbers().items():
             refuse_symbols(name, *numbers)
@@ -224,12 +228,12 @@ def _guarded(formula: Callable[..., Any]) -> Any:
     def pair(self: Computation, x: Any, y: Any) -> Any:
         if (kernel := self._checked()) is self:
             return formula(self, x, y)
-        inputs, rounded = Inputs([x, y], 1), kernel._has_floats()
-        kernel._judge(inputs)
+        inputs, rounded = Inputs(map(reusable, (x, y)), 1), kernel._has_floats()
+        kernel._refuse_refuted(inputs)
         if rounded and not _computes_by_pairs(self._class):
             with suppress(TypeError):  # Symbols do not fit in floats, and need the formula.
                 return kernel._float_pair(inputs)
-        return as_value(formula(kernel, x, y), rounded)
+        return as_value(formula(kernel, *inputs), rounded)
 
     pair.is_guarded = True  # type: ignore[attr-defined]
     return pair

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from io import IOBase
 from itertools import chain
 from typing import Any, SupportsIndex, TypeVar
 
@@ -77,6 +78,12 @@ def as_inputs(inputs: Any, name: str) -> list[Any]:
 def biopython_letters(record: Any) -> str:
     """A ``Seq`` or a ``SeqRecord`` in upper case, like FASTA: lower case only marks repeats."""
     return str(getattr(record, "seq", record)).upper()
+
+
+def reusable(record: Any) -> Any:
+    """A record that can be read more than once, as an iterator of tokens cannot."""
+    is_tokens = isinstance(record, Iterator) and not isinstance(record, IOBase)
+    return tuple(record) if is_tokens else record
 
 
 def is_ordered(value: Any) -> bool:

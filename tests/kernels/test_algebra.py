@@ -4,6 +4,7 @@ import operator
 import pickle
 from fractions import Fraction
 from functools import reduce
+from io import StringIO
 from operator import itemgetter
 
 import numpy as np
@@ -222,3 +223,11 @@ def test_nesting_works_up_to_its_limit(tmp_path):
     assert pv.replay(tmp_path / "proof.json").status == "psd"
     with pytest.raises(ValueError, match="nested more than 100 deep"):
         kernel.normalized()
+
+
+@pytest.mark.parametrize("kernel", [A, A + B, A.normalized(), (A * B).normalized()])
+def test_inputs_that_can_be_read_only_once(kernel):
+    expected = kernel.pair(X[0], X[1])
+    assert kernel.pair(iter(X[0]), iter(X[1])) == kernel.on(iter).pair(X[0], X[1]) == expected
+    assert kernel.on(StringIO.read).pair(StringIO(X[0]), StringIO(X[1])) == expected
+    np.testing.assert_array_equal(kernel(map(iter, X)), kernel(X))

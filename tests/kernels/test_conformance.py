@@ -17,6 +17,8 @@ from sklearn.svm import SVC
 import psdverify as pv
 from psdverify import domains, kernels, testing
 from psdverify.datasets import load_splice
+from psdverify.kernels.parameterized import declarations
+from psdverify.kernels.parameters import UNREAD
 from tests.oracles import graphs, strings, substrings, trees
 
 HALF, WINDOW, BETAS = Fraction(1, 2), [3, 2, 1], [1, 0, 2]
@@ -216,8 +218,9 @@ def test_real_sequences(case):
 
 
 @each([case for case in CASES if not hasattr(case.kernel, "allow_indefinite")])
-def test_the_guard_skips_only_what_is_psd_by_construction(case):
-    assert type(case.kernel.term().term).__module__ == "psdverify.terms.closure"
+def test_a_kernel_that_the_guard_skips_has_no_signed_weights(case):
+    kinds = [declaration.kind for declaration in declarations(type(case.kernel)).values()]
+    assert not any(kind.signed or kind is UNREAD for kind in kinds)
 
 
 @each(CASES)

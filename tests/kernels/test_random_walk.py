@@ -222,7 +222,7 @@ def test_symbolic_decay():
     ("parameters", "graph", "message"),
     [
         ({"decay": -1}, nx.path_graph(2), "decay must not be negative"),
-        ({"series": "finite"}, nx.path_graph(2), "steps makes either finite"),
+        ({"series": "finite"}, nx.path_graph(2), "series must be"),
         ({"steps": -1}, nx.path_graph(2), "steps must be at least 0"),
         ({"steps": 10**9}, nx.path_graph(2), "the limit is"),
         ({"label": True}, nx.path_graph(2), "label must name an attribute"),

@@ -82,6 +82,9 @@ class Lift(WeightedKernel):
     def _extent(self, inputs: list[Any]) -> tuple[int | None, Alphabet | None]:
         return self._weights.length or max(read_once(inputs, self._split).places, default=0), None
 
+    def _refuse_refuted(self, inputs: list[Any]) -> None:
+        """No rule refutes a lift, since only its functions know which parts can occur."""
+
     def _prepare(self, inputs: list[Any]) -> Blocks:
         weights, parts = self._weights.require_numbers(), read_once(inputs, self._split)
         values = None if self.value is None else _floats(parts.values, "value")
