@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from typing import Any
 
+import numpy as np
+
 from psdverify.alphabets import read_alphabet
+from psdverify.search.libraries import library_of
 from psdverify.theory.admissibility import verify_weights
 from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.weights import Weights, read_length
@@ -42,6 +46,8 @@ def verify(
     With ``negative_type=True`` the subject is a distance d, and the question is whether
     exp(−t·d) is PSD for every t > 0.
     """
+    if type(subject) is np.ndarray and domain is length is alphabet is None and not search:
+        return _for_matrices()(subject, tolerance, negative_type)  # A small one takes microseconds.
     if unknown := search.keys() - set(_SEARCH_OPTIONS):
         raise TypeError(f"verify has no option {min(unknown)!r}")
     length = None if length is None else read_length(length)
@@ -54,7 +60,7 @@ def verify(
 
         _refuse("a formula", length=length, alphabet=alphabet, tolerance=tolerance, **search)
         return verify_formula(subject, domain, negative_type=negative_type)
-    if callable(subject):
+    if callable(subject) or library_of(subject):
         from psdverify.kernels.base import Kernel
 
         if isinstance(subject, Kernel) and domain is None and not negative_type:
@@ -67,10 +73,15 @@ def verify(
 
         _refuse("a function: state the error of its values with noise", tolerance=tolerance)
         return verify_function(subject, _domain(domain, length, alphabet), negative_type, **search)
+    _refuse("a matrix", domain=domain, length=length, alphabet=alphabet, **search)
+    return _for_matrices()(subject, tolerance, negative_type)
+
+
+@cache
+def _for_matrices() -> Callable[[Any, Any, bool], Verdict]:
     from psdverify.linalg.matrix.verdict import verify_matrix
 
-    _refuse("a matrix", domain=domain, length=length, alphabet=alphabet, **search)
-    return verify_matrix(subject, tolerance, negative_type)
+    return verify_matrix
 
 
 def _is_formula(subject: Any) -> bool:

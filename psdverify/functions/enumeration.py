@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from psdverify.functions.naming import NoVerdict, name_of
+from psdverify.functions.no_verdict import NoVerdict
 from psdverify.linalg.matrix.verdict import verify_matrix
 from psdverify.proof.comparisons.enumeration import Enumeration
 from psdverify.proof.derivation import Derivation, Step, check
 from psdverify.search.blackbox import BlackBox, Budget, OutOfBudget
 from psdverify.search.domain import Domain
+from psdverify.search.falsify import is_beyond_noise
+from psdverify.search.libraries import name_of
 from psdverify.terms.comparisons import Enumerated
 from psdverify.terms.numerals import show_number
 from psdverify.verdict import Verdict, Witness
@@ -27,37 +29,48 @@ SECONDS = 300.0
 
 #: A refutation on a part of the domain is quicker, and has a smaller witness.
 _PARTS = (24, 300)
-#: Cancellation inside a function can cost half its digits, which the search can tell from a defect.
-_PLAIN_DEFECT = Fraction(1, 10**6)
 
 
 def by_enumeration(function: Any, domain: Domain, negative_type: bool, **search: Any) -> Verdict:
     """The verdict on every pair of points. ``budget`` and ``seconds`` limit it, where given."""
-    size = domain.size()
-    if size > MAX_POINTS:
+    if domain.size() > MAX_POINTS:
         raise NoVerdict(f"the domain has more than {MAX_POINTS:,} points")
-    points = list(domain.every())
-    seconds = search.get("seconds", SECONDS) or math.inf
+    points, seconds = list(domain.every()), search.get("seconds", SECONDS) or math.inf
     budget = Budget(search.get("budget", 2 * MAX_POINTS**2), seconds, lambda spent: None)
-    parts = [_spread(points, count) for count in _PARTS if 2 * count < len(points)]
     try:
-        box = BlackBox(function, points, domain.describe, budget, calling=search.get("calling"))
-        for part in [*parts, points]:
-            start = time.monotonic()
-            values = _narrowed(box.full(part), box.epsilon)
-            pace = (time.monotonic() - start) / box.cost(len(part))
-            if not np.array_equal(box.full(part[:8]), box.full(part[:8])):
-                raise NoVerdict("its values do not repeat")
-            verdict = _on_values(values, negative_type, search.get("noise"), part is points)
-            if verdict is not None:
-                return _about(verdict, function, domain, part, values, negative_type)
-            cost, is_timed = box.cost(len(points)), time.monotonic() - start > 0.1
-            if cost > budget.left or (is_timed and cost * pace > seconds):
-                raise OutOfBudget
+        box = BlackBox(function, points, domain.describe, budget, search.get("calling"))
+        for part, values in _gram_matrices(box, points, seconds):
+            verdict = verify_matrix(values, negative_type=negative_type)
+            if verdict.status == "not_psd":
+                witness = _witness(verdict, part, values)
+                if is_beyond_noise(function, domain, witness.inputs, negative_type, **search):
+                    found = replace(verdict, build_witness=partial(replace, witness))
+                    return _about(found, function, domain, len(part), negative_type)
     except OutOfBudget:
         limit = f"{budget.evaluations:,} values or {seconds:g} s (`budget` and `seconds`)"
         raise NoVerdict(f"its {len(points):,} points would take more than {limit}") from None
-    raise AssertionError("the whole domain always gives a verdict or a reason")
+    if verdict.status == "not_psd":
+        raise NoVerdict("its Gram matrix has a defect, but noise in its values could explain that")
+    if verdict.status == "undecided":
+        raise NoVerdict(f"its Gram matrix is undecided: {verdict.reason}")
+    return _about(verdict, function, domain, len(points), negative_type)
+
+
+def _gram_matrices(
+    box: BlackBox, points: list[Any], seconds: float
+) -> Iterator[tuple[list[Any], Any]]:
+    """Growing parts of the domain with their values, and at last the whole."""
+    for part in [*(_spread(points, count) for count in _PARTS if 2 * count < len(points)), points]:
+        start = time.monotonic()
+        values = _narrowed(box.full(part), box.epsilon)
+        taken = time.monotonic() - start
+        if not np.array_equal(box.full(part[:8]), box.full(part[:8])):
+            raise NoVerdict("its values do not repeat")
+        yield part, values
+        # A short run says little about the pace, since it may hold a first call's set-up.
+        is_slow = taken > 0.1 and taken * box.cost(len(points)) / box.cost(len(part)) > seconds
+        if part is not points and (is_slow or box.cost(len(points)) > box.budget.left):
+            raise OutOfBudget
 
 
 def _spread(points: list[Any], count: int) -> list[Any]:
@@ -67,44 +80,21 @@ def _spread(points: list[Any], count: int) -> list[Any]:
 
 def _narrowed(values: Any, epsilon: float) -> Any:
     """The values in the type that they came in, which sets the tolerance."""
-    return values.astype(np.float32) if epsilon > 1e-10 and _fits_float32(values) else values
+    is_short = epsilon > np.finfo(float).eps and (values.astype(np.float32) == values).all()
+    return values.astype(np.float32) if is_short else values
 
 
-def _fits_float32(values: Any) -> bool:
-    return bool((values.astype(np.float32) == values).all())
-
-
-def _on_values(values: Any, negative_type: bool, noise: Any, is_whole: bool) -> Verdict | None:
-    decide = partial(verify_matrix, values, negative_type=negative_type)
-    verdict = decide()
-    if verdict.status == "not_psd" and values.dtype != object:
-        allowed = max(_PLAIN_DEFECT, Fraction(noise or 0) * len(values))
-        allowed *= 1000 if values.dtype == np.float32 else 1
-        if allowed >= 1 or decide(tolerance=allowed).status != "not_psd":
-            if is_whole:
-                raise NoVerdict("its Gram matrix has a small defect, which may be noise")
-            return None
-    if is_whole and verdict.status == "undecided":
-        raise NoVerdict(f"its Gram matrix is undecided: {verdict.reason}")
-    return verdict if is_whole or verdict.status == "not_psd" else None
+def _witness(refutation: Verdict, points: list[Any], values: Any) -> Witness:
+    if refutation.witness is None:
+        i, j = refutation.details["asymmetric_entry"]
+        return Witness([points[i], points[j]], [], -abs(values[i, j] - values[j, i]))
+    return replace(refutation.witness, inputs=[points[row] for row in refutation.witness.inputs])
 
 
 def _about(
-    verdict: Verdict,
-    function: Any,
-    domain: Domain,
-    points: list[Any],
-    values: Any,
-    negative_type: bool,
+    verdict: Verdict, function: Any, domain: Domain, count: int, negative_type: bool
 ) -> Verdict:
-    """A verdict on the Gram matrix of these points, as one on the function."""
-
-    def witness() -> Witness | None:
-        if rows := verdict.details.get("asymmetric_entry"):
-            i, j = rows
-            return Witness([points[i], points[j]], [], -abs(values[i, j] - values[j, i]))
-        found = verdict.witness
-        return found and replace(found, inputs=[points[row] for row in found.inputs])
+    """A verdict on the Gram matrix of so many points, as one on the function."""
 
     def derivation() -> Derivation:
         assert verdict.build_derivation
@@ -118,8 +108,7 @@ def _about(
     return replace(
         verdict,
         covers=f"{question}the function {name}, on every point of {domain!r:.200}, {within}",
-        reason=f"by enumeration, from the Gram matrix of {len(points):,} points: {verdict.reason}",
-        build_witness=witness,
+        reason=f"by enumeration, from the Gram matrix of {count:,} points: {verdict.reason}",
         build_derivation=derivation,
         details=verdict.details | {"route": "enumeration"},
     )

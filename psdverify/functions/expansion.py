@@ -5,12 +5,13 @@ from __future__ import annotations
 from itertools import product
 from typing import Any
 
-from psdverify.functions.naming import NoVerdict, name_of
+from psdverify.functions.no_verdict import NoVerdict
 from psdverify.functions.tactics import decide_polynomial
 from psdverify.functions.tracing import Tracer
 from psdverify.proof.comparisons.trace import Trace
 from psdverify.proof.derivation import Derivation, Step, check
 from psdverify.search.domain import Domain
+from psdverify.search.libraries import name_of
 from psdverify.search.sequences import Strings
 from psdverify.terms.base import Claim, letter_names
 from psdverify.terms.comparisons import OwnStrings, Polynomial, Traced

@@ -119,6 +119,8 @@ def _families(length: int, letters: int) -> Iterator[list[Word]]:
         words = []
         for chosen in (c for size in range(changes + 1) for c in combinations(others, size)):
             for choice in product(*map(others.__getitem__, chosen)):
-                changed = dict(zip(chosen, choice, strict=True))
-                words.append(tuple(changed.get(i, a) for i, a in enumerate(base)))
+                word = base.copy()
+                for position, letter in zip(chosen, choice, strict=True):
+                    word[position] = letter
+                words.append(tuple(word))
         yield words[:_MOST_STRINGS]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 
-from psdverify.functions.naming import NoVerdict
+from psdverify.functions.no_verdict import NoVerdict
 from psdverify.functions.tactics import decide_polynomial
 from psdverify.proof.closure.definition import Definition
 from psdverify.proof.closure.restriction import Restriction

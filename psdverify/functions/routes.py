@@ -9,7 +9,7 @@ from typing import Any
 
 from psdverify.functions.enumeration import by_enumeration
 from psdverify.functions.expansion import by_expansion
-from psdverify.functions.naming import NoVerdict
+from psdverify.functions.no_verdict import NoVerdict
 from psdverify.functions.own_kernels import by_formula
 from psdverify.kernels.base import Kernel
 from psdverify.search.falsify import falsify
@@ -25,17 +25,16 @@ def verify_function(function: Any, domain: Any, negative_type: bool, **search: A
     if is_ours and (own := by_formula(function, domain)) is not None:
         return own
     routes: dict[str, Callable[..., Verdict]] = {"enumeration": partial(by_enumeration, **search)}
-    if not isinstance(function, Kernel) and search.get("calling") in (None, "pairs"):
-        routes = {"expansion": by_expansion, **routes} if isinstance(domain, Strings) else routes
+    takes_pairs = not isinstance(function, Kernel) and search.get("calling") in (None, "pairs")
+    if isinstance(domain, Strings) and callable(function) and takes_pairs:
+        routes = {"expansion": by_expansion, **routes}
     passed = {}
     for name, route in routes.items():
         try:
             return _noting(passed, route(function, domain, negative_type))
         except NoVerdict as why:
             passed[name] = str(why)
-    verdict = falsify(
-        function, domain, **({"negative_type": True} if negative_type else {}), **search
-    )
+    verdict = falsify(function, domain, negative_type=negative_type, **search)
     reason = f"by search: {verdict.reason}"
     if verdict.status == "undecided":
         reason += "".join(f". No proof by {name}: {why}" for name, why in passed.items())

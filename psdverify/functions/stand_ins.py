@@ -11,7 +11,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
@@ -107,12 +107,13 @@ _STAND_INS: list[tuple[Any, Any]] = [
     (np, _Module(np)),
     *((getattr(np, name), stand_in) for name, stand_in in NUMPY_STAND_INS.items()),
 ]
+_CACHED: Any = type(cache(abs))
 _STAND_IN_OF = {id(real): stand_in for real, stand_in in _STAND_INS}
 
 
 def accepting_symbols(function: Any) -> Any:
     """The copy. What cannot be copied stays as it is, and may then end the trace."""
-    if not isinstance(function, FunctionType | MethodType | partial):
+    if not isinstance(function, FunctionType | MethodType | partial | _CACHED):
         function = MethodType(type(function).__call__, function)
     return _copied(function, {})
 
@@ -120,6 +121,8 @@ def accepting_symbols(function: Any) -> Any:
 def _copied(thing: Any, copies: dict[int, Any]) -> Any:
     if (known := _STAND_IN_OF.get(id(thing), copies.get(id(thing)))) is not None:
         return known
+    if type(thing) is _CACHED:
+        return _copied(thing.__wrapped__, copies)
     if type(thing) is MethodType:
         return MethodType(_copied(thing.__func__, copies), thing.__self__)
     if type(thing) is partial:

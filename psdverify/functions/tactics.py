@@ -9,10 +9,8 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 
-import numpy as np
-
 from psdverify.functions.few_letters import asymmetries, refutations
-from psdverify.functions.naming import NoVerdict
+from psdverify.functions.no_verdict import NoVerdict
 from psdverify.proof.comparisons.coefficient_matrix import EveryBlock, OneBlock
 from psdverify.proof.comparisons.matching_words import MatchingWords
 from psdverify.proof.comparisons.parts import Parts
@@ -25,7 +23,8 @@ from psdverify.terms.matrices import Diagonals
 from psdverify.theory.prover import decide
 from psdverify.witnesses.base import witness_of
 
-MAX_BLOCK_ROWS = 1_500
+#: On a block's rows times the square of its bandwidth: a dense block may have 1,500 rows.
+MAX_BLOCK_WORK = 1_500**3
 MAX_FAMILIES = 60
 #: What a verdict of "psd" allows for, where constants that were rounded to floats spoil M.
 TOLERANCE = Fraction(1, 10**12)
@@ -147,10 +146,7 @@ class _Tactics:
                 return check(claim, Step(OneBlock(index), [found]))
         if is_open:
             rows = max(len(block.rows) for block in blocks)
-            self._obstacle = (
-                f"a block of its coefficient matrix is too large to decide (the largest has "
-                f"{rows:,} rows, and the limit is {MAX_BLOCK_ROWS:,})"
-            )
+            self._obstacle = f"its coefficient matrix, with a block of {rows:,} rows, is too large"
             return None
         return self._to_tolerance(polynomial)
 
@@ -158,21 +154,24 @@ class _Tactics:
         """Errors of ε in the values move the eigenvalues of M, in unit features, by ε at most."""
         if not self._rounding:
             return True
-        letters = len(polynomial.alphabet)
-        norms = [math.hypot(*h.values()) / math.sqrt(letters) for h in contrasts(letters)]
-        lengths = [math.prod(norms[code % letters] for code in row) for row, _ in block.rows]
-        unit = block.unit / max(piece.bound for piece in polynomial.pieces)
-        matrix = np.zeros((len(lengths),) * 2)
-        for offset, values in block.stated.diagonals:
-            for j, value in enumerate(values):
-                matrix[j + offset, j] = float(value * unit) / lengths[j + offset] / lengths[j]
-        return bool(-np.linalg.eigvalsh(matrix)[0] > 4 * self._rounding * len(polynomial.lengths))
+        letters, bound = len(polynomial.alphabet), max(piece.bound for piece in polynomial.pieces)
+        squares = [Fraction(sum(v * v for v in h.values()), letters) for h in contrasts(letters)]
+        error = 4 * len(polynomial.lengths) * Fraction(self._rounding) * bound / block.unit
+        raised = tuple(
+            value + error * math.prod(squares[code % letters] for code in feature)
+            for value, (feature, _) in zip(block.stated.by_offset[0], block.rows, strict=True)
+        )
+        diagonals = tuple({**block.stated.by_offset, 0: raised}.items())
+        found = self._decide_block(replace(block.stated, diagonals=diagonals))
+        return found is not None and found.claim.status == "not_psd"
 
     def _on_few_letters(
         self, polynomial: Polynomial, families: int = MAX_FAMILIES
     ) -> Derivation | None:
         claim = Claim(polynomial, OwnStrings(), "not_psd")
-        affordable = int(self._work / (100 * polynomial.pieces[-1].work + 10_000))
+        affordable = int(
+            self._work / (100 * polynomial.pieces[-1].work + 30 * polynomial.lengths[-1] + 10_000)
+        )
         for rule in refutations(polynomial, self._rounding, min(families, affordable)):
             with suppress(ProofError):
                 return check(claim, Step(rule))
@@ -180,7 +179,7 @@ class _Tactics:
 
 
 def _decide_block(block: Diagonals) -> Derivation | None:
-    if block.size > MAX_BLOCK_ROWS:
+    if block.size * max(block.offsets, default=0) ** 2 > MAX_BLOCK_WORK:
         return None
     spend(500 + block.size * len(block.offsets))
     return decide(block, Rows()).derivation

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, Literal
 
 from psdverify.functions.exponentials import Exponential
-from psdverify.functions.naming import NoVerdict
+from psdverify.functions.no_verdict import NoVerdict
 from psdverify.functions.stand_ins import accepting_symbols
 from psdverify.functions.strings import Text, Tokens
 from psdverify.functions.tape import Stopped, Tape

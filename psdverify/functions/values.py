@@ -228,7 +228,8 @@ class Value(Symbol):
 
     __int__ = __float__ = __complex__ = __index__ = refusal(
         "needs a plain number where there is a value that depends on letters. The trace follows "
-        "sums, products, whole powers and division by numbers"
+        "sums, products, whole powers and division by numbers. If the line normalises a kernel, "
+        "verify the kernel without it"
     )
 
 

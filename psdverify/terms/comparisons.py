@@ -148,8 +148,15 @@ class Polynomial(Term):
 
     def form(self, strings: tuple[Word, ...], coefficients: tuple[int, ...]) -> Fraction:
         """Σ cᵢ·cⱼ·K(xᵢ, xⱼ)."""
-        pairs = product(zip(strings, coefficients, strict=True), repeat=2)
-        return sum((a * b * self.value(x, y) for (x, a), (y, b) in pairs), Fraction(0))
+        if (key := (strings, coefficients)) not in self._forms:
+            pairs = product(zip(strings, coefficients, strict=True), repeat=2)
+            terms = (a * b * self.value(x, y) for (x, a), (y, b) in pairs)
+            self._forms[key] = sum(terms, Fraction(0))
+        return self._forms[key]
+
+    @cached_property
+    def _forms(self) -> dict[Any, Fraction]:
+        return {}
 
     def part(self, place: int) -> Polynomial:
         """One node of the only piece, as a kernel of its own."""

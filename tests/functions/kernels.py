@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy import count_nonzero
@@ -20,6 +20,7 @@ def smoothed(x, y):
     )
 
 
+@cache
 def delta(a, b):
     return int(a == b)
 

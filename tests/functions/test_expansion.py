@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import psdverify as pv
 from psdverify import domains, kernels
 from psdverify.functions import expansion
-from psdverify.functions.naming import name_of
+from psdverify.search.libraries import name_of
 from tests.functions import kernels as written
 from tests.oracles import strings as literal
 

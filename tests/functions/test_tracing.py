@@ -12,8 +12,9 @@ import pytest
 
 import psdverify as pv
 from psdverify import domains
-from psdverify.functions.naming import NoVerdict, name_of
+from psdverify.functions.no_verdict import NoVerdict
 from psdverify.functions.tracing import Tracer
+from psdverify.search.libraries import name_of
 from tests.functions.kernels import matches
 
 #: No comparison with real strings would meet this one.
