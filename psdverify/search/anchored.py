@@ -34,8 +34,8 @@ class Anchored(BlackBox):
     def cost(self, size: int) -> int:
         return super().cost(size + 1)
 
-    def distance(self, x: Any, y: Any) -> float:
-        return self.value(x, y) - (self.value(x, x) + self.value(y, y)) / 2
+    def _apart(self, first: float, second: float, between: float) -> float:
+        return between - (first + second) / 2
 
     def similarity(self, x: Any, others: Sequence[Any]) -> list[float]:
         distances = self.row(x, others) - self.value(x, x)

@@ -22,6 +22,7 @@ Values = NDArray[Any]
 
 _PLAIN = {float, np.float64}
 _SIMILAR_AT_ONCE = 8
+_HUGE = 1e100
 _WANTS_MATRIX = re.compile(r"\b2-?(D|dimensional) array")
 
 
@@ -160,8 +161,16 @@ class BlackBox:
         return list(np.nan_to_num(across / (norms[0] * norms[1:]), posinf=0.0, neginf=0.0))
 
     def distance(self, x: Any, y: Any) -> float:
-        """How unlike two points are. It stops growing at the kernel's own scale."""
-        return round(1 - self.similarity(x, [y])[0], 9)
+        """How unlike two points are, or NaN. It stops growing at the kernel's own scale."""
+        with suppress(KernelError):
+            values = BlackBox.gram(self, [x, y]).astype(np.float64)
+            if np.abs(values).max() < _HUGE:
+                return self._apart(*values.diagonal(), values[0, 1])
+        return math.nan
+
+    def _apart(self, first: float, second: float, between: float) -> float:
+        norms = math.sqrt(abs(first * second))
+        return round(1 - between / norms, 9) if norms else 1.0
 
     def name(self, *points: Any) -> str:
         """The points, for a message."""

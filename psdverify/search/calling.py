@@ -75,8 +75,7 @@ def _possible(kernel: Any, points: Sequence[Any]) -> list[Convention]:
         return [Convention("blocks", unguarded, f"{spelled}(inputs)")]
     if adapted := adapter(kernel):
         block, source = adapted
-        rows = "np.array(inputs, dtype=float).reshape(len(inputs), -1)"
-        return [Convention("blocks", _on_lists(block, _float_rows, 2), source.format(rows))]
+        return [Convention("blocks", _on_lists(block, _same, 2), source)]
     vectors = all(map(is_numeric, points))
     numbers = all(isinstance(point, int | float | np.number) for point in points)
     found = [_pairwise("pairs", kernel, _same, "{}")]
@@ -118,10 +117,6 @@ def _on_lists(kernel: Any, convert: Callable[[Any], Any], copies: int) -> Callab
 
 def _column(numbers: Sequence[Any]) -> Any:
     return np.array(numbers)[:, None]
-
-
-def _float_rows(points: Sequence[Any]) -> Any:
-    return np.array(points, dtype=np.float64).reshape(len(points), -1)
 
 
 def _array_maker() -> Callable[[Any], Any]:

@@ -11,7 +11,6 @@ from random import Random
 from typing import Any
 
 from psdverify.numbers import whole_number
-from psdverify.search.blackbox import BlackBox
 from psdverify.search.forms import Floats
 from psdverify.search.source import Other, spell
 
@@ -43,6 +42,8 @@ class Frame:
 
 
 Tactic = Callable[[Request], Iterable[Any]]
+#: How unlike the kernel finds two points; NaN where it fails or is about to overflow.
+Distance = Callable[[Any, Any], float]
 #: How fast a number within a point moves, from −1 to 1.
 Speed = Callable[[float], float]
 
@@ -111,7 +112,7 @@ class Domain(ABC):
         """The domains to search one after another, in place of this one."""
         return [self]
 
-    def fitted(self, box: BlackBox) -> Domain:
+    def fitted(self, distance: Distance) -> Domain:
         """The part of an unbounded domain that suits the kernel's scale."""
         return self
 

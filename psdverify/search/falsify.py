@@ -16,6 +16,7 @@ import numpy as np
 from psdverify.numbers import whole_number
 from psdverify.runtime import one_blas_thread
 from psdverify.search.blackbox import Budget
+from psdverify.search.channels import with_channels
 from psdverify.search.domain import Domain
 from psdverify.search.hunt import Hunt, Question
 from psdverify.search.libraries import library_of
@@ -69,14 +70,15 @@ def falsify(
     if noise is not None and not (isinstance(noise, Real) and 0 <= float(noise) < 1):
         raise ValueError(f"noise must be a relative error from 0 up to 1, not {noise!r:.40}")
     given = as_domain(domain)
-    parts = given.prepared(seed).parts()
+    prepared = given.prepared(seed)
     shown = sys.stderr.isatty() if progress is None else progress
 
     def on_part(question: Question, part: Domain, budget: int, seconds: float | None) -> Verdict:
+        name = f"{given if part is prepared else part!r:.200}"
         # One BLAS thread is faster on these small matrices, and gives the same bits on any machine.
         with _progress(budget, shown) as report, one_blas_thread(), np.errstate(all="ignore"):
             hunt = Hunt(question, part, Budget(budget, seconds or math.inf, report))
-            return verdict_of(hunt, hunt.run(), f"{given if len(parts) == 1 else part!r:.200}")
+            return verdict_of(hunt, hunt.run(), name)
 
     def search(kernel: Any, budget: int, seconds: float | None, seed: int) -> Verdict:
         if not (callable(kernel) or library_of(kernel)) or isinstance(kernel, type):
@@ -85,7 +87,7 @@ def falsify(
                 "make an instance of a class, and give a matrix to verify"
             )
         question = Question(kernel, seed, noise, calling, negative_type)
-        if len(parts) == 1:
+        if len(parts := with_channels(prepared, kernel).parts()) == 1:
             return on_part(question, parts[0], budget, seconds)
         runs = [partial(on_part, question, part) for part in parts]
         return in_turn(runs, "dimensions", budget, seconds)

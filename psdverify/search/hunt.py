@@ -126,7 +126,7 @@ class Hunt:
         kind = Anchored if question.negative_type else BlackBox
         trial = self._random(3)
         self.box = kind(question.kernel, trial, self.domain.describe, self.budget, question.calling)
-        self.domain = self.domain.fitted(self.box)
+        self.domain = self.domain.fitted(self.box.distance)
         points = self._random(size)
         self.judge = Judge(self.box, self.domain, points, question.noise, self._rng)
         self.samples[self.tactic] += 1

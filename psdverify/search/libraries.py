@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-#: The block between two arrays of points, and the Gram matrix of ``X`` as Python source.
+import numpy as np
+
+#: The block between two lists of points, and the Gram matrix of ``inputs`` as Python source.
 Adapter = tuple[Callable[[Any, Any], Any], str]
+
+_ROWS = "np.array(inputs, dtype=float).reshape(len(inputs), -1)"
 
 
 def library_of(kernel: Any) -> str | None:
@@ -27,6 +31,20 @@ def adapter(kernel: Any) -> Adapter | None:
     return None if library is None else _ADAPTERS[library](kernel)
 
 
+def channel_count(kernel: Any, point: Any) -> int:
+    """How many outputs a kernel has at such a point, times the size of its batch."""
+    if library_of(kernel) != "gpytorch":
+        return 1
+    import torch
+
+    row = torch.tensor(_rows([point]))
+    return int(kernel.batch_shape.numel() * kernel.num_outputs_per_input(row, row))
+
+
+def _rows(points: Any) -> Any:
+    return np.array(points, dtype=np.float64).reshape(len(points), -1)
+
+
 def _gpytorch(kernel: Any) -> Adapter:
     import torch
 
@@ -35,29 +53,42 @@ def _gpytorch(kernel: Any) -> Adapter:
 
     def block(X: Any, Y: Any) -> Any:
         with torch.no_grad():
-            left, right = (torch.tensor(Z, dtype=dtype, device=kernel.device) for Z in (X, Y))
-            return kernel(left, right).to_dense().cpu().numpy()
+            ends = (torch.tensor(_rows(Z), dtype=dtype, device=kernel.device) for Z in (X, Y))
+            values = kernel(*ends).to_dense().cpu().numpy()
+        return values.reshape(-1, *values.shape[-2:])
 
-    return block, f"kernel(torch.tensor({{}}, dtype={dtype})).to_dense().detach().numpy()"
+    def block_of_pairs(X: Any, Y: Any) -> Any:
+        values = block([x for x, _ in X], [y for y, _ in Y])
+        outputs = values.shape[1] // len(X)
+        # Each input has a row for each output. Different kernels of a batch are unrelated.
+        (batch, down), (other, across) = (np.divmod([c for _, c in Z], outputs) for Z in (X, Y))
+        rows, columns = outputs * np.arange(len(X)) + down, outputs * np.arange(len(Y)) + across
+        return values[batch[:, None], rows[:, None], columns] * (batch[:, None] == other)
+
+    if channel_count(kernel, 0.0) > 1:
+        return block_of_pairs, "adapter(kernel)[0](inputs, inputs)"
+    source = f"kernel(torch.tensor({_ROWS}, dtype={dtype})).to_dense().detach().numpy()"
+    return lambda X, Y: block(X, Y)[0], source
 
 
 def _gpy(kernel: Any) -> Adapter:
     def block(X: Any, Y: Any) -> Any:
         # White noise is only in the matrix of one array.
-        return kernel.K(X) if X is Y else kernel.K(X, Y)
+        return kernel.K(_rows(X), None if X is Y else _rows(Y))
 
-    return block, "kernel.K({})"
+    return block, f"kernel.K({_ROWS})"
 
 
 def _gstools(kernel: Any) -> Adapter:
     from scipy.spatial.distance import cdist
 
     def block(X: Any, Y: Any) -> Any:
-        distances = cdist(kernel.isometrize(X.T).T, kernel.isometrize(Y.T).T)
-        values = kernel.covariance(distances.ravel()).reshape(distances.shape)
-        return values + kernel.nugget * (distances == 0)
+        if np.size(X[0]) != kernel.field_dim:  # GSTools would reshape the points in silence.
+            raise ValueError(f"the model takes {kernel.field_dim} coordinates")
+        distances = cdist(*(kernel.isometrize(_rows(Z).T).T for Z in (X, Y)))
+        return kernel.covariance(distances) + kernel.nugget * (distances == 0)
 
-    distances = "cdist(*[kernel.isometrize({}.T).T] * 2)"
+    distances = f"cdist(*[kernel.isometrize({_ROWS}.T).T] * 2)"
     return block, f"kernel.covariance(r := {distances}) + kernel.nugget * (r == 0)"
 
 

@@ -27,6 +27,7 @@ _IMPORTS = {
     "Tree": "from nltk import Tree",
     "cdist": "from scipy.spatial.distance import cdist",
     "domains": "from psdverify import domains",
+    "adapter": "from psdverify.search.libraries import adapter",
     "configured": "from psdverify.search.settings import configured",
 }
 

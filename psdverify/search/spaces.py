@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
@@ -15,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from psdverify.numbers import exact
-from psdverify.search.blackbox import BlackBox, KernelError
-from psdverify.search.domain import Domain, Frame, Request, Speed, Tactic
+from psdverify.search.domain import Distance, Domain, Frame, Request, Speed, Tactic
 from psdverify.search.reals import Point, Vectors, read_dimension
 from psdverify.search.spheres import Sphere
 
@@ -29,7 +27,6 @@ _SCALES = [4.0**power for power in range(-15, 16)]
 _SCALED_AXES = 8
 _WINDOW = 16  # How many of the kernel's scales the window reaches from the origin.
 _LATTICES = 1000  # How many windows a lattice may cross.
-_HUGE = 1e100
 
 End = Fraction | float
 
@@ -49,8 +46,8 @@ class Space(Domain):
     def parts(self) -> list[Domain]:
         return [self] if self.dim else list(map(Space, _DIMENSIONS))
 
-    def fitted(self, box: BlackBox) -> Domain:
-        return _window(box, self.dim or 3, -math.inf, math.inf, tuple)
+    def fitted(self, distance: Distance) -> Domain:
+        return _window(distance, self.dim or 3, -math.inf, math.inf, tuple)
 
 
 class Interval(Domain):
@@ -67,9 +64,9 @@ class Interval(Domain):
     def draw(self, rng: Random) -> float:
         return Vectors(1, *_about_origin(self.low, self.high, 1.0)).draw(rng)[0]
 
-    def fitted(self, box: BlackBox) -> Domain:
+    def fitted(self, distance: Distance) -> Domain:
         if math.inf in (-self.low, self.high):
-            return _Numbers(_window(box, 1, self.low, self.high, itemgetter(0)))
+            return _Numbers(_window(distance, 1, self.low, self.high, itemgetter(0)))
         return _Numbers(Vectors(1, self.low, self.high))
 
 
@@ -113,28 +110,27 @@ class _Window(Vectors):
         return Frame(origins + 1e-3 * widths - (0 if self._is_open_above else 1.01 * room), room)
 
 
-def _window(box: BlackBox, dim: int, low: End, high: End, point: Callable[[Any], Any]) -> _Window:
+def _window(
+    distance: Distance, dim: int, low: End, high: End, point: Callable[[Any], Any]
+) -> _Window:
     """The window that holds several of the kernel's scales, and in which it does not overflow."""
     origin, side = float(min(max(0, low), high)), 1 if high == math.inf else -1
 
-    def distance(axis: int | slice, scale: float) -> float:
+    def across(axis: int | slice, scale: float) -> float:
         x, y = np.full((2, dim), origin)
         x[axis] += side * 0.37 * scale
         y[axis] += side * 1.37 * scale
-        with suppress(KernelError):
-            return box.distance(point(x.tolist()), point(y.tolist()))
-        return math.nan
+        return distance(point(x.tolist()), point(y.tolist()))
 
     axes: list[int | slice] = list(range(dim)) if dim <= _SCALED_AXES else [slice(None)]
-    scales = [_scale([distance(axis, scale) for scale in _SCALES]) for axis in axes]
+    scales = [_scale([across(axis, scale) for scale in _SCALES]) for axis in axes]
     reaches = _WINDOW * np.broadcast_to(scales, dim)
     for _ in range(60):
         window = _Window(low, high, reaches.tolist())
         corner = point([axis.high if side > 0 else axis.low for axis in window.axes])
         opposite = point([axis.move(axis.low, 1e-3) for axis in window.axes])
-        with suppress(KernelError):
-            if np.abs(box.gram([corner, opposite]).astype(np.float64)).max() < _HUGE:
-                return window
+        if not math.isnan(distance(corner, opposite)):
+            return window
         reaches = reaches / 2
     return _Window(low, high, [1.0] * dim)
 

@@ -7,6 +7,9 @@ from functools import partial
 from typing import Any
 
 from psdverify.dispatch import verify
+from psdverify.search.channels import with_channels
+from psdverify.search.libraries import library_of
+from psdverify.search.pools import as_domain
 from psdverify.search.snippets import reproduction, with_snippet
 from psdverify.search.turns import over_params
 from psdverify.verdict import Verdict
@@ -58,8 +61,10 @@ def assert_psd(
 
 
 def _decide(kernel: Any, domain: Any, **options: Any) -> Verdict:
+    if library := library_of(kernel):
+        domain = domain if domain is None else with_channels(as_domain(domain), kernel)
     verdict = verify(kernel, domain, **options)
-    if not callable(kernel) or "snippet" in verdict.details:
+    if not (library or callable(kernel)) or "snippet" in verdict.details:
         return verdict
     calling, negative_type = options.get("calling"), options.get("negative_type", False)
     return with_snippet(verdict, kernel, domain, calling, negative_type)
