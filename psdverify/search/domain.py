@@ -138,6 +138,10 @@ class Domain(ABC):
                 break
         return list(found.values())
 
+    def some(self, size: int, rng: Random) -> list[Any]:
+        """Up to ``size`` distinct random points."""
+        return self.distinct((self.draw(rng) for _ in count()), size)
+
     def _random(self, request: Request) -> Iterator[Any]:
         return (self.draw(request.rng) for _ in count())
 

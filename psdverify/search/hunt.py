@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from dataclasses import dataclass
-from itertools import count
 from numbers import Rational
 from random import Random
 from typing import Any, cast
@@ -124,16 +123,13 @@ class Hunt:
         """A few random points, on which the kernel was finite and repeatable."""
         question, size = self.question, min(20, math.isqrt(self.budget.evaluations // 12))
         kind = Anchored if question.negative_type else BlackBox
-        trial = self._random(3)
+        trial = self.domain.some(3, self._rng)
         self.box = kind(question.kernel, trial, self.domain.describe, self.budget, question.calling)
         self.domain = self.domain.fitted(self.box.distance)
-        points = self._random(size)
+        points = self.domain.some(size, self._rng)
         self.judge = Judge(self.box, self.domain, points, question.noise, self._rng)
         self.samples[self.tactic] += 1
         return points
-
-    def _random(self, size: int) -> list[Any]:
-        return self.domain.distinct((self.domain.draw(self._rng) for _ in count()), size)
 
     def _search(self, reserve: float) -> Refutation | None:
         total = self.budget.evaluations

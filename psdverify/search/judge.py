@@ -124,7 +124,7 @@ class Judge:
 
     def asymmetry(self, points: Sequence[Any], values: Values) -> Refutation | None:
         """A pair on which k(x, y) ≠ k(y, x) beyond the noise. A lesser gap counts as noise."""
-        gaps = self._gaps(values, values.T)
+        gaps = self.gaps(values, values.T)
         i, j = np.unravel_index(gaps.argmax(), gaps.shape)
         gap, negligible = float(gaps[i, j]), max(DOUBLE, 2 * self._disagreement)
         if values[i, j] == values[j, i] or (gap <= negligible and not self.exact):
@@ -190,7 +190,7 @@ class Judge:
 
     def _check_repeatable(self, points: Sequence[Any]) -> None:
         first, again = self.first, self._box.full(points)
-        gaps = self._gaps(first, again)
+        gaps = self.gaps(first, again)
         i, j = np.unravel_index(gaps.argmax(), gaps.shape)
         if gaps[i, j] > max(_RANDOM, self._stated or 0):
             raise KernelError(
@@ -222,7 +222,7 @@ class Judge:
         A few gross gaps may be ties at a threshold of the formula, so they spoil these values
         alone. Many of them spoil all the values.
         """
-        gaps = self._gaps(values, others)
+        gaps = self.gaps(values, others)
         gross = gaps > COARSEST
         self._through_floats |= bool(gaps[~gross].any())
         self._disagreement = max(self._disagreement, float(gaps[~gross].max(initial=0)))
@@ -256,7 +256,7 @@ class Judge:
             except KernelError:
                 return not (self._domain.continuous or self._prober.followed)
             if not before / 2 < strength(moved, vector, noise) < before * 2:
-                self.dropped += self._gaps(values, moved).max() > COARSEST
+                self.dropped += self.gaps(values, moved).max() > COARSEST
                 return False
         return True
 
@@ -267,7 +267,7 @@ class Judge:
             max(found, key=lambda noise: noise.at(self.median)).cause,
         )
 
-    def _gaps(self, values: Values, others: Values) -> Floats:
+    def gaps(self, values: Values, others: Values) -> Floats:
         """The differences, as shares of the values about them."""
         floats = values.astype(np.float64)
         roots = self.level(1.0).roots(floats)

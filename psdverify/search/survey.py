@@ -39,7 +39,7 @@ def _samples(box: BlackBox, domain: Domain, witness: list[Any], rng: Random) -> 
     size = _SIZE if box.budget.left > 30_000 else _LEAST_SIZE
     drawn = (domain.draw(rng) for _ in count())
     close = (domain.mutate(rng.choice(witness), rng) for _ in count())
-    yield domain.distinct(drawn, size)
+    yield domain.some(size, rng)
     yield domain.distinct(chain(witness[:size], close), min(len(witness), size // 2) + size)
     others = domain.distinct(chain.from_iterable(zip(drawn, close, strict=False)), 6 * size)
     closeness = box.similarity(witness[0], others)
