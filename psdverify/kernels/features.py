@@ -175,7 +175,7 @@ class _Product(Blocks):
 
         count, itemsize = len(right.offsets) - 1, np.dtype(dtype).itemsize
         common = holders > count * itemsize // _TABLE_BYTES_PER_POSTING
-        slots, height = common.cumsum() * common - 1, np.count_nonzero(common)
+        slots, height = common.cumsum() * common - 1, int(np.count_nonzero(common))
         bounds = np.concatenate([holders * ~common, [0]]).cumsum()
         require_memory(itemsize * height * count + 12 * int(bounds[-1]), "the index of features")
         table: NDArray[Any] = np.zeros((height, count), dtype)

@@ -84,7 +84,7 @@ class _Band:
 
 
 def _coupling(table: Floats, numbers: Integers, band: _Band) -> list[Entries]:
-    entries = []
+    entries: list[Entries] = []
     for down, across, coefficient in band.entries:
         block = coefficient * table[np.ix_(numbers[down], numbers[across])]
         i, j = np.nonzero(block)
