@@ -99,7 +99,7 @@ def _numbers(table: Table) -> FileMatrix:
     diagonal = cells[:: size + 1]
     printing = printed({*diagonal, *cells[:size], *cells[:: len(cells) // _SAMPLED_CELLS + 1]})
     if printing and (floats := _floats(cells, diagonal)) is not None:
-        matrix = floats.view(FileMatrix)
+        matrix: FileMatrix = floats.view(FileMatrix)
         matrix.printing = printing
         return matrix
     numbers = table.fractions()

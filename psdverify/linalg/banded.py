@@ -92,8 +92,8 @@ def factored(band: Band, floats: Floating, lowered: float) -> Decision:
 def factored_reason(lowered: float) -> str:
     """Why a factorisation in floats is a proof."""
     return (
-        f"its Cholesky factorisation succeeds after a shift that lowers the diagonal by a relative "
-        f"{lowered:.1e}, which outweighs all rounding errors"
+        "its Cholesky factorisation succeeds even after a shift that lowers the diagonal by a "
+        f"relative {lowered:.1e}, which outweighs all rounding errors"
     )
 
 

@@ -51,7 +51,8 @@ def _symmetric_floats(square: Square) -> Floats:
     if largest_entry(values) > sys.float_info.max:
         raise ValueError(_TOO_LARGE)
     floats = (values if square.unit == 1 else values.astype(object) * square.unit).astype(float)
-    return np.where(floats == floats.T, floats, floats / 2 + floats.T / 2)
+    symmetric: Floats = np.where(floats == floats.T, floats, floats / 2 + floats.T / 2)
+    return symmetric
 
 
 def _nearest(floats: Floats, keep_diagonal: bool, least: float) -> Floats:

@@ -203,7 +203,7 @@ class Spanned(Term):
     def describe(self) -> str:
         size = len(self.rows[0])
         kind = "anchored" if self.is_anchored else "given"
-        return f"the {kind} {size} × {size} matrix, of rank {len(self.rows)}"
+        return f"the {kind} {size} × {size} matrix of rank {len(self.rows)}"
 
     def covers(self, domain: Any, status: Status) -> str:
         stated = (distance_coverage if self.is_anchored else coverage)(

@@ -56,11 +56,14 @@ def test_cancellation_in_distances_and_inverses():
     assert_not_accused(np.linalg.inv(rbf_kernel(points(60), gamma=0.1) + 1e-6 * np.eye(60)))
 
 
-@pytest.mark.parametrize(("large", "status"), [(1e6, "not_psd"), (1e30, "undecided")])
-def test_a_defect_in_the_small_entries_is_never_psd(large, status):
-    matrix = np.diag([large, 1e-3, 1e-3])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("large", [1e6, 1e30])
+def test_a_defect_in_the_small_entries_is_never_psd(dtype, large):
+    matrix = np.diag([large, 1e-3, 1e-3, 1]).astype(dtype)
     matrix[1, 2] = matrix[2, 1] = 1.01e-3
-    assert checked(matrix).status == status
+    assert checked(matrix).status == "not_psd"
+    matrix[3, 3] = 0  # Now the small entries may be what cancellation left.
+    assert checked(matrix).status != "psd"
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

@@ -23,6 +23,11 @@ from psdverify.proof.matrices.dominance import Dominance
 
 _MAX_DENSIFIED = 4000
 _QUICK_IN_INTEGERS = 32
+TOO_WIDE = Decision(
+    "undecided",
+    "no negative direction was found, and a factor would have more than "
+    f"{sparse.MAX_FACTOR_ENTRIES:.0e} entries",
+)
 _DOMINANT = Decision("psd", "it is diagonally dominant", Dominance)
 
 
@@ -65,9 +70,7 @@ class Attempt:
         if self.plain:
             return self.plain
         if self.floats is None:
-            limit = f"a factor would have more than {sparse.MAX_FACTOR_ENTRIES:.0e} entries"
-            reason = f"no negative direction was found, and {limit}"
-            return self.refute() or Decision("undecided", reason)
+            return self.refute() or TOO_WIDE
         decision = banded.decide(self.matrix, self.floats, self._shortcut)
         return self._as_given(decision) or decision
 

@@ -39,7 +39,7 @@ def decide_distances(square: Square, tolerance: Rational | None) -> Outcome:
         return asymmetric(pair, tolerance)
     decision = _decide_in_floats(values, largest, tolerance) if fits_floats else None
     decision = decision or Attempt(anchored(values, largest, tolerance), Allowance()).decide()
-    return Outcome(_summing_to_zero(decision), tolerance)
+    return Outcome(_about_distances(decision), tolerance)
 
 
 def anchored(values: Stored, largest: Rational, tolerance: Rational) -> Stored:
@@ -84,23 +84,21 @@ def _decide_rounded(square: Square, largest: Rational) -> Outcome:
         return asymmetric(pair, 0)
     outcome = decide_rounded(floats, lambda: rounding)
     if outcome.decision.status == "not_psd":  # Its doubt outweighs the roundings in K.
-        return Outcome(_summing_to_zero(outcome.decision), 0)
+        return Outcome(_about_distances(outcome.decision), 0)
     tolerance = 10 * outcome.tolerance  # The diagonal of K is at most 5s.
     is_symmetric = not asymmetric_pair(values, Allowance(0, tolerance * largest))
     if outcome.decision.status == "psd" and is_symmetric:
         proof = _decide_in_floats(values, largest, tolerance)
         if proof and proof.status == "psd":
-            return Outcome(proof, tolerance)
+            return Outcome(_about_distances(proof), tolerance)
     reason = "it is not of negative type to this tolerance, but rounding can explain the defect"
     return Outcome(Decision("undecided", reason), tolerance, unstable=True)
 
 
-def _summing_to_zero(decision: Decision) -> Decision:
+def _about_distances(decision: Decision) -> Decision:
+    """A decision on K, as one on D."""
     if decision.status != "not_psd":
-        reason = (
-            f"with row 0 as the origin, its inner products form a matrix, and {decision.reason}"
-        )
-        return replace(decision, reason=reason)
+        return replace(decision, reason=f"as for its inner products about row 0, {decision.reason}")
 
     def vector() -> Vector:
         others = {row: c for row, c in decision.vector().items() if row}

@@ -10,7 +10,7 @@ import numpy as np
 
 from psdverify.linalg.band import Rational
 from psdverify.linalg.banded import Decision
-from psdverify.linalg.matrix.decision import Attempt, in_rows
+from psdverify.linalg.matrix.decision import TOO_WIDE, Attempt, in_rows
 from psdverify.linalg.matrix.reading import DOUBLE, Stored, block, is_dense
 from psdverify.linalg.matrix.rounding import Rounding
 from psdverify.linalg.matrix.sparse import factor_width
@@ -69,7 +69,7 @@ def decide_rounded(values: Stored, find_rounding: Callable[[], Rounding]) -> Out
     if (is_symmetric or not asymmetric_pair(values, last.allowance)) and (proof := last.prove()):
         return Outcome(proof, tolerance)
     if not last.plain and last.floats is None:
-        return Outcome(replace(last.decide(), status="undecided"), tolerance)
+        return Outcome(TOO_WIDE, tolerance)
     reason = (
         "it is not PSD to this tolerance, but rounding can explain the defect: entries like these "
         f"may be off by {show_number(rounding.absolute, 2)}, and by "

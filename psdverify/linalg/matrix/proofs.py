@@ -143,7 +143,7 @@ def _spanned(square: Square, decision: OnRows, negative_type: bool) -> Spanned:
     part = values[decision.rows]
     part = part if isinstance(part, np.ndarray) else part.toarray()
     require_checkable(part.size, 10 * MAX_ENTRIES, "entries")
-    rows = tuple(tuple(map(rational, row)) for row in part.tolist())
+    rows: Any = tuple(tuple(map(rational, row)) for row in part.tolist())
     return Spanned(tuple(decision.rows.tolist()), rows, Fraction(square.unit), negative_type)
 
 

@@ -29,9 +29,10 @@ def whole_multiple(values: NDArray[Any]) -> Whole | None:
         if (np.rint(scaled) == scaled).all() and np.count_nonzero(scaled) == np.count_nonzero(
             values
         ):
-            integers = scaled.astype(np.int64)
+            integers: Whole = scaled.astype(np.int64)
             used = int(np.bitwise_or.reduce(integers, axis=None))
-            return integers // (used & -used)
+            integers //= used & -used
+            return integers
     elif values.dtype != object and _bits(values) <= 62:
         return values.astype(np.int64, copy=False)
     if len(values) > MAX_LONG_SIZE:

@@ -240,23 +240,28 @@ def _read_objects(values: NDArray[Any]) -> Square:
     precision = max(filter(None, floats), default=None)
     if kinds <= {int, float} and all(abs(v) < 2**53 for v in listed if type(v) is int):
         return _read_array(values.astype(np.float64 if floats else np.int64))
-    # By identity: a table read from a file repeats its objects.
-    first_places = dict(zip(map(id, reversed(listed)), range(len(listed) - 1, -1, -1), strict=True))
-    numbers = {
-        key: _read_entry(listed[place], *divmod(place, len(values)))
-        for key, place in first_places.items()
-    }
-    # Over a common denominator, fractions are as quick as integers.
-    common = 1
-    for bottom in {number.denominator for number in numbers.values()}:
-        common = min(math.lcm(common, bottom), 2**63)
-    if precision is None and common < 2**63:
-        tops = {key: one.numerator * (common // one.denominator) for key, one in numbers.items()}
-        if max(map(abs, tops.values())) < 2**63:
-            integers = np.array([*map(tops.get, map(id, listed))], np.int64)
-            return Square(integers.reshape(values.shape), unit=Fraction(1, common))
-    exact_values = np.array([*map(numbers.get, map(id, listed))], object)
-    return Square(exact_values.reshape(values.shape), precision)
+    if not kinds <= {int, Fraction} or not (whole := _over_one_denominator(listed, values.shape)):
+        known: dict[int, Rational] = {}  # By identity: a table from a file repeats its objects.
+        for index, value in enumerate(listed):
+            if id(value) not in known:
+                known[id(value)] = _read_entry(value, *divmod(index, len(values)))
+        numbers = [known[id(value)] for value in listed]
+        whole = None if precision else _over_one_denominator(numbers, values.shape)
+    return whole or Square(np.array(numbers, object).reshape(values.shape), precision)
+
+
+def _over_one_denominator(numbers: list[Rational], shape: tuple[int, ...]) -> Square | None:
+    """Fractions as a multiple of an array of int64, which is far quicker; None if it overflows."""
+    try:
+        tops = np.array([number.numerator for number in numbers], np.int64)
+        bottoms = np.array([number.denominator for number in numbers], np.int64)
+    except OverflowError:
+        return None
+    common, largest = 1, max(int(tops.max()), -int(tops.min()), 1)
+    for bottom in np.unique(bottoms).tolist():
+        if (common := math.lcm(common, bottom)) * largest >= 2**63:
+            return None
+    return Square((tops * (common // bottoms)).reshape(shape), unit=Fraction(1, common))
 
 
 def _read_entry(value: Any, i: int, j: int) -> Rational:

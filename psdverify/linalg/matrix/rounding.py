@@ -59,7 +59,8 @@ class Rounding:
         single, largest = precision != DOUBLE, float(main.max())
         unit = (SINGLE if single else DOUBLE).unit
         asymmetry = _usual_asymmetry(square.values, math.sqrt(unit) * largest)
-        cancelled = 16 * max(unit * largest, _last_bit(sample, single), asymmetry)
+        floor = unit * largest if _may_have_cancelled(square.values, main, unit * largest) else 0
+        cancelled = 16 * max(floor, _last_bit(sample, single), asymmetry)
         return cls(precision.unit + relative, single, max(absolute, cancelled, precision.tiny))
 
     def tolerance(self, count: int, width: int) -> Fraction:
@@ -148,7 +149,18 @@ def _is_widened(sample: Floats, relative: float, absolute: float) -> bool:
         return False
     lowest = _lowest_bits(singles)
     could_be_a_count = (lowest >= 1) & (singles <= 2**24)
-    return np.count_nonzero((singles > 2**16 * lowest) & ~could_be_a_count) >= 3
+    return bool(np.count_nonzero((singles > 2**16 * lowest) & ~could_be_a_count) >= 3)
+
+
+def _may_have_cancelled(values: Stored, main: Floats, noise: float) -> bool:
+    """Whether small entries can be what is left of large ones, rather than be in other units.
+
+    Then the least on the diagonal ends near the noise of the largest, or the rows sum to zero.
+    """
+    if values.diagonal().min() <= 0 or _lowest_bits(main.min(keepdims=True))[0] >= noise / 2**10:
+        return True
+    rows = _floats(values[:: len(main) // 16 + 1]) if is_dense(values) else values
+    return bool(abs(rows.sum(axis=1)).sum() <= abs(rows).sum() / 100)
 
 
 def _last_bit(sample: Floats, single: bool) -> float:

@@ -122,7 +122,7 @@ def asymmetric_pair(values: Stored, allowance: Allowance) -> tuple[int, int] | N
             doubtful &= ~(sure & (np.abs(np.subtract(here, there, dtype=float)) < limit))
         rows, columns = np.broadcast_arrays(rows, columns)
         for i, j in zip(map(int, rows[doubtful]), map(int, columns[doubtful]), strict=True):
-            left, right = (relative * abs(rational(main[k])) + absolute for k in (i, j))
+            left, right = (relative * abs(Fraction(rational(main[k]))) + absolute for k in (i, j))
             if (rational(values[i, j]) - rational(values[j, i])) ** 2 > left * right:
                 return min(i, j), max(i, j)
     return None

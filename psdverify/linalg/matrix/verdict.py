@@ -29,6 +29,7 @@ from psdverify.terms.numerals import show_number
 from psdverify.verdict import Json, Verdict, Witness
 
 _QUICK_UP_TO = 200
+_RAISED = "once the tolerance has raised its diagonal, "
 _ROUND_TRIP_DIGITS = 15  # A decimal of up to 15 digits is the shortest one for its float.
 
 
@@ -63,6 +64,8 @@ def _verdict(square: Square, outcome: Outcome, negative_type: bool) -> Verdict:
     if outcome.asymmetric:
         reason = _asymmetry(square, *outcome.asymmetric)
         details["asymmetric_entry"] = [place % size for place in outcome.asymmetric]
+    elif status == "psd" and outcome.tolerance and not negative_type:
+        reason = _RAISED + reason
     elif outcome.unstable:
         details["finding"] = "numerically_unstable"
     elif status == "undecided" and is_dense(square.values):
@@ -102,7 +105,13 @@ def _for_size(size: int) -> tuple[Any, Any, str, str, float]:
 
     tolerance, lowered = FINEST.tolerance(size, size), slack(size - 1, size)
     raised = 1 + np.eye(size) * (float(tolerance) - lowered)
-    return dpotrf, raised, coverage(size, tolerance), factored_reason(lowered), float(tolerance)
+    return (
+        dpotrf,
+        raised,
+        coverage(size, tolerance),
+        _RAISED + factored_reason(lowered),
+        float(tolerance),
+    )
 
 
 def _derivation_of(matrix: Any) -> Derivation:

@@ -14,6 +14,6 @@ class Dominance(Rule):
         for index in range(term.size):
             below = (term.entry(index, s) for s in term.offsets if index + s < term.size)
             left = (term.entry(index - s, s) for s in term.offsets if s <= index)
-            others = exact_sum(abs(value) for value in (*below, *left) if value)
+            others = exact_sum(max(value, -value) for value in (*below, *left) if value)
             require(term.entry(index, 0) >= others, f"row {index + 1} is not dominant")
         return []

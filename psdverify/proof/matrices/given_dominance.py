@@ -12,7 +12,7 @@ class GivenDominance(Rule):
     def check(self, term: Given, domain: Rows, status: Proved) -> list[Claim]:
         for i, row in term.symmetric_rows.items():
             require(
-                2 * row.get(i, 0) >= exact_sum(map(abs, row.values())),
+                2 * row.get(i, 0) >= exact_sum(max(v, -v) for v in row.values()),
                 f"row {i + 1} is not dominant",
             )
         return []

@@ -18,5 +18,8 @@ class GivenVector(Rule):
     def check(self, term: Given, domain: Rows, status: Refuted) -> list[Claim]:
         c = sparse_vector(self.indices, self.values, term.size)
         diagonal = exact_sum(value * value * term.by_place.get((i, i), 0) for i, value in c.items())
-        require(term.form(c) + term.tolerance * max(diagonal, 0) < 0, "the form is not negative")
+        require(
+            term.form(c) + term.tolerance * max(diagonal, Fraction(0)) < 0,
+            "the form is not negative",
+        )
         return []

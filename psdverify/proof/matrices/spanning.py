@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from psdverify.proof.derivation import Rule
 from psdverify.terms.base import Claim, Proved, Rows
 from psdverify.terms.checks import require, spend
-from psdverify.terms.matrices import Diagonals, Rational, Spanned
+from psdverify.terms.matrices import Diagonals, Spanned
 
 _PRIME = 2**61 - 1
 
@@ -26,7 +28,7 @@ class Spanning(Rule):
         return [Claim(Diagonals(name, diagonals), domain, status)]
 
 
-def _is_invertible(block: list[list[Rational]]) -> bool:
+def _is_invertible(block: list[list[Fraction]]) -> bool:
     """Whether elimination modulo a prime meets no zero pivot, so that the determinant is not 0."""
     rows = [[v.numerator * pow(v.denominator, -1, _PRIME) % _PRIME for v in row] for row in block]
     while rows:
