@@ -25,6 +25,11 @@ def read_square_table(path: PathLike) -> tuple[Table, list[str] | None]:
     line, first = body[0]
     if is_headed_as_weights(Table(path, None, header, [line], first)) and first[0] not in header:
         raise ValueError(f"{path} is headed as positions and their weights, not as a matrix")
+    if header[:1] == [""] and _may_be_entries(header[1:]):
+        raise ValueError(
+            f"{path}: its first row starts with an empty cell, and the numbers after it could be "
+            "labels or entries; fill in that entry, or write a name such as id there"
+        )
     size, grid = len(body), [cells for _, cells in body]
     has_corner = len(header) == size + 1 and not _NUMBER.fullmatch(header[0])
     labels = header[-size:] if has_corner or len(header) == size else None
@@ -73,6 +78,18 @@ def _holds_labels(top: list[str], below: list[list[str]]) -> bool:
             has_corner and counts_up(names)
         )
     return width == size == len(top) and (counts_up(names) or _looks_symmetric(below))
+
+
+def _may_be_entries(cells: list[str]) -> bool:
+    """Numbers are surely labels only if they ascend, or are long and whole as identifiers are."""
+    if not all(map(_NUMBER.fullmatch, cells)) or all(c.isdecimal() and len(c) > 2 for c in cells):
+        return False
+    try:
+        return any(
+            before >= after for before, after in pairwise(float(c.replace(",", ".")) for c in cells)
+        )
+    except ValueError:
+        return True
 
 
 def _is_text(cell: str) -> bool:

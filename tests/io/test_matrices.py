@@ -67,6 +67,7 @@ def test_tables_are_read_exactly(read, text):
         ("1,2,3\n2,5\n3,1,9\n", "line 2"),
         (",a,b\nb,1,2\na,2,1\n", "different orders"),
         ("nan,nan,nan\nnan,1,0.5\nnan,0.5,1\n", "line 1, value 1"),
+        (",0.9,0.2\n0.9,1,0.5\n0.2,0.5,1\n", "labels or entries"),
         ("1,x,y\n2,1,0\n3,0,1\n", "2 rows of 3"),
         (",a,b,c\na,,,\nb,0.5,,\nc,0.2,0.5,\n", "with its diagonal"),
         ("1,,0.5\n0.2,1,\n0.5,0.1,1\n", "line 2"),
