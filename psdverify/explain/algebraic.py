@@ -114,7 +114,8 @@ def _double_roots(rule: DoubleRoots, step: Derivation) -> Argument:
     text = r"""Flat weights are PSD at every length exactly when
         $f(\theta) = 1 + 2\sum_s \bar w_s \cos s\theta$ is never negative. In exact arithmetic
         $f = c\,|g|^2 h$, where $c$ is a constant, $g$ is a polynomial in $e^{i\theta}$, and $h$
-        is the $f$ of other weights. As $f$ has the mean $1$, $c$ is positive."""
+        is the $f$ of other weights. (The shifts were first divided by their greatest common
+        divisor.) As $f$ has the mean $1$, $c$ is positive."""
     return Argument("double roots", say(text))
 
 

@@ -17,6 +17,7 @@ from psdverify.kernels.trees.shifted_subtree import ShiftedSubtree
 from psdverify.paper import audit, errata
 from psdverify.paper.claims import Claim, all_strings, exact_gram, form, is_psd_on, tally
 from psdverify.paper.counterexample import WBAR, counterexample
+from psdverify.paper.open_cases import open_cases
 from psdverify.paper.table1 import table1_rows
 from psdverify.theory import conditions, recurrences
 from psdverify.theory.coefficients import coefficient_matrix
@@ -34,6 +35,7 @@ def sections() -> Iterator[tuple[str, Iterable[Claim]]]:
     yield "Section 4: kernels on other structures", _framework()
     yield "Section 5: the proof of Theorem 1", _proof_of_theorem1()
     yield "Section 6: the proof of Corollary 1", _proof_of_corollary1()
+    yield "Cases that the paper leaves open", open_cases()
     yield "Published weights, audited", audit.findings()
     yield "Where we extend the paper, or follow another convention", errata.differences()
     yield "Errata of the paper", errata.paper_errata()

@@ -19,6 +19,7 @@ from psdverify.terms.weights import Coefficients, coupling
 Row = Iterator[tuple[int, Real]]
 #: Weights that start again from the first when they run out.
 Pattern = Annotated[tuple[Real, ...], lambda values: len(values) > 0]
+_FLAT = (Fraction(1),)
 
 
 class RealCoefficients(Term):
@@ -46,7 +47,7 @@ class RealCoefficients(Term):
     @property
     def is_flat(self) -> bool:
         """Whether this is every length, with wᵢ = 1 and one weight for each shift."""
-        return self.length is None and self.period == 1 and self.positions == (1,)
+        return self.length is None and self.period == 1 and self.positions == _FLAT
 
     def row(self, index: int) -> Row:
         """The columns and entries of a row. For every length, C is endless in both directions."""
@@ -62,11 +63,15 @@ class RealCoefficients(Term):
                     )
 
     def symbol(self) -> list[Real]:
-        """For flat weights, the coefficients of 1 + Σ w̄ₛ(zˢ + z⁻ˢ) from the lowest power up."""
+        """For flat weights, the coefficients of 1 + Σ w̄ₛ(zˢ + z⁻ˢ) from the lowest power up.
+
+        The shifts are first divided by their gcd, which changes none of its values on the circle.
+        """
         require(self.is_flat, "this holds only for flat weights at every length")
         entries = {shift: weight for shift, weight in self.row(0) if weight}
-        spend(degree := max(entries))
-        return [entries.get(shift, Fraction(0)) for shift in range(-degree, degree + 1)]
+        stride, reach = math.gcd(*entries) or 1, max(entries)
+        spend(reach // stride)
+        return [entries.get(shift, Fraction(0)) for shift in range(-reach, reach + 1, stride)]
 
     def mapped(self, change: Callable[[Real], Real]) -> RealCoefficients:
         """With ``change`` applied to every weight."""
@@ -87,7 +92,7 @@ class RealCoefficients(Term):
             if self.length is None or shift < size:
                 scaled: list[Any] = [factor * weight for weight in pattern]
                 shifts.append((shift, listed(scaled, size - shift) if scaled[1:] else scaled[0]))
-        positions = listed(near.positions, size) if size and near.positions != (1,) else None
+        positions = listed(near.positions, size) if size and near.positions != _FLAT else None
         return Coefficients(self.length, positions, tuple(shifts))
 
     def describe(self) -> str:
@@ -124,9 +129,9 @@ def minor_sums(period: int, row: Callable[[int], Row]) -> dict[int, list[Real]]:
         start = index - index % period
         return ((start + column, entry) for column, entry in rows[index % period] if entry)
 
-    powers: list[Mapping[int, Real]] = [{index: Fraction(1)} for index in range(period)]
-    traces: list[list[Real]] = []
-    sums: list[list[Real]] = [[Fraction(1)]]
+    powers: list[Any] = [{index: Fraction(1)} for index in range(period)]
+    traces: list[list[Any]] = []
+    sums: list[list[Any]] = [[Fraction(1)]]
     for k in range(1, period + 1):
         spend(k * half * period)
         powers = [times(moved, power) for power in powers]
@@ -143,7 +148,7 @@ def minor_sums(period: int, row: Callable[[int], Row]) -> dict[int, list[Real]]:
 def flat_symbol(cosines: Sequence[Real]) -> RealCoefficients:
     """Flat weights at every length, with these weights of the shifts 1, 2, ...."""
     shifts = tuple((shift, (weight,)) for shift, weight in enumerate(cosines, 1) if weight)
-    return RealCoefficients(None, (Fraction(1),), shifts)
+    return RealCoefficients(None, _FLAT, shifts)
 
 
 class RealWeights(Term):

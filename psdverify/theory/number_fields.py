@@ -82,7 +82,7 @@ def _adjoined(first: Field, second: Field) -> tuple[Field, fmpq_poly, fmpq_poly]
     for k in count(1):
         # Both vanish at x = γ and y = β.
         own = sum(c * y**n for n, c in enumerate(second.modulus.coeffs()))
-        other = sum(c * (x - k * y) ** n for n, c in enumerate(first.modulus.coeffs()))
+        other: Any = sum(c * (x - k * y) ** n for n, c in enumerate(first.modulus.coeffs()))
         sums = univariate(other.resultant(own, "y"))
         if sums.gcd(sums.derivative()).degree() == 0:
             break

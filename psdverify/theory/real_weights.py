@@ -102,7 +102,7 @@ def periodic_root(weights: PeriodicWeights) -> RealRoot:
     for order, cosines in minor_sums(term.period, over_diagonal).items():
         for multiple, value in enumerate(cosines):
             wave = 2 * cosine_of_multiple(multiple, x) if multiple and value else 1
-            determinant += to_flint(value) * wave * t**order
+            determinant += to_flint(rounded(value, 0)) * wave * t**order
     roots = real_roots(map(univariate, touching(determinant)))
     positive = [root for root in roots if root.low > fmpq(0)]
     return last_admissible(positive, lambda t: verify_real_weights(weights.scaled(t)).status)

@@ -16,6 +16,7 @@ from psdverify.linalg.band import Floats, Integers
 from psdverify.linalg.barrier import central_path
 from psdverify.linalg.cholesky import cholesky
 from psdverify.theory.repair_positions import banded_inverse
+from psdverify.theory.weight_lists import ByPosition
 from psdverify.theory.weights import Weights
 
 MAX_ENTRIES = 5_000
@@ -78,7 +79,7 @@ def _entries(weights: Weights) -> tuple[Integers, Integers, Integers, set[int]]:
     found, pinned, place = [np.empty((3, 0), dtype=np.int64)], set(), 0
     for shift, weight in weights.shifts.items():
         starts = np.flatnonzero(is_live[:-shift])
-        if isinstance(weight, tuple):
+        if isinstance(weight, ByPosition):
             starts = starts[weight.split[0][starts] != 0]
             owners, place = place + starts, place + len(weight)
         else:

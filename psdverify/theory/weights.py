@@ -52,7 +52,7 @@ class Weights:
         for cached in ("is_symbolic", "_key", "_exact_shifts", "_active"):
             vars(self).pop(cached, None)
 
-    def _rows(self) -> dict[int, Stored]:
+    def _rows(self) -> dict[int, Any]:
         return {s: w for s, w in self._shifts.items() if isinstance(w, tuple | np.ndarray)}
 
     @classmethod

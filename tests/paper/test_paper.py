@@ -31,7 +31,7 @@ def test_reproduce_confirms_the_claims_and_all_ten_errata(run):
     code, out, _ = run("reproduce", "--json")
     outcomes = [claim["result"] for claim in json.loads(out)["claims"]]
     others = Counter(outcome for outcome in outcomes if outcome != "confirmed")
-    assert (code, others) == (0, {"erratum": 10, "extension": 1, "convention": 1})
+    assert (code, others) == (0, {"erratum": 10, "extension": 5, "convention": 1})
 
 
 def test_reproduce_fails_when_a_computation_is_wrong(run, monkeypatch):

@@ -44,7 +44,7 @@ def status(tmp_path_factory):
         Weights([0, 1, 2, 1, 3], {1: [5, ROOT2, 0, ROOT3]}),
         Weights([1, 1], {1: (ROOT2 + ROOT3) * (ROOT3 - ROOT2)}),
         Weights(None, {1: 1 / ROOT2, 2: "1/4"}),
-        Weights(None, {3: 1 / ROOT2, 6: "1/4"}),
+        Weights(None, {1000: 1 / ROOT2, 2000: "1/4"}),
         # (cos θ + 1/√2)⁴ over its mean, which has roots of order 4.
         Weights(None, {1: 10 * ROOT2 / 17, 2: "8/17", 3: 2 * ROOT2 / 17, 4: "1/34"}),
         PeriodicWeights([2, 2, 1], {3: "1/2"}),

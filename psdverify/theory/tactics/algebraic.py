@@ -26,11 +26,11 @@ from psdverify.theory.prover import Finding, attempt, decide, find_witness, natu
 from psdverify.witnesses.algebraic import witness_from
 from psdverify.witnesses.base import Witness
 
-_FIRST_BITS, _FINER_BITS = 64, (256, 1024, 4096)
+_FIRST_BITS, _FINER_BITS = 64, (256, 1024)
 #: Chain length³ × bandwidth², for the exact elimination.
 _MAX_ELIMINATION = 3 * 10**8
 _MAX_SYMBOL_WORK = 1000  # The greatest shift × the degree of the field.
-_MAX_WITNESS_LENGTH = 2**13
+_MAX_WITNESS_POWER = 13
 _ROWS = Rows()
 
 
@@ -81,9 +81,10 @@ def _in_one_field(term: RealCoefficients) -> Finding:
 
 def _on_boundary(term: RealCoefficients) -> Finding:
     field, shifts = Field(term.roots[0]), [shift for shift, _ in term.shifts] or [1]
+    stride = math.gcd(*shifts)
     too_large = Finding("deciding that exactly is past the work limit")
     if term.length is None:
-        if max(shifts) * field.modulus.degree() > _MAX_SYMBOL_WORK:
+        if max(shifts) // stride * field.modulus.degree() > _MAX_SYMBOL_WORK:
             return too_large
         if (found := double_roots(term.symbol(), field)) is None:
             return too_large
@@ -92,7 +93,6 @@ def _on_boundary(term: RealCoefficients) -> Finding:
         )
         reason = "1 + 2Σ w̄ₛ cos sθ touches 0, and is never negative"
     else:
-        stride = math.gcd(*shifts)
         if term.length * (term.length * max(shifts) // stride**2) ** 2 > _MAX_ELIMINATION:
             return too_large
         if not (vectors := tuple((k, tuple(v.items())) for k, v in null_vectors(term, field))):
@@ -137,12 +137,13 @@ def _inverse(number: Real) -> Real:
 
 @find_witness.register
 def _at_some_length(term: RealWeights, derivation: Derivation) -> Witness | None:
-    """Weights for every length are refuted on strings of a short length at which they fail."""
-    length = term.coefficients.length or 2
-    while length <= (term.coefficients.length or _MAX_WITNESS_LENGTH):
+    """By rounding at the weights' own length, or else at a short length at which they fail."""
+    if own := term.coefficients.length:
+        trials = [(own, bits) for bits in (_FIRST_BITS, *_FINER_BITS)]
+    else:
+        trials = [(2**power, _FIRST_BITS) for power in range(1, _MAX_WITNESS_POWER + 1)]
+    for length, bits in trials:
         block = replace(term.coefficients, length=length)
-        for bits in (_FIRST_BITS, *_FINER_BITS[: 3 * bool(term.coefficients.length)]):
-            if found := attempt(Rounding(bits), block, _ROWS, "not_psd").derivation:
-                return witness_from(found)
-        length *= 2
+        if found := attempt(Rounding(bits), block, _ROWS, "not_psd").derivation:
+            return witness_from(found)
     return None
