@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -79,17 +80,29 @@ def check(
             raise ValueError(
                 "nothing to check: give a file, or flags such as --length 60 --shift 1=1/4"
             )
-        stated = {"length": length, "alphabet": alphabet}
-        needs_domain = formula is not None or (function is not None and None in stated.values())
-        domain = where.build_domain(save, witness) if needs_domain or where.states_domain else None
-        verdict = verify(subject, domain, tolerance=tolerance, **stated, **where.keywords)
+        if function and length and where.strings and not alphabet:
+            alphabet, where = where.strings, replace(where, strings=None)
+        if function and not (where.states_domain or (length and alphabet)):
+            raise ValueError(
+                "a function needs a domain: give --length and --alphabet, or an option such as "
+                "--strings ACGT, --vectors 2 or --sets 8"
+            )
+        needs_domain = formula is not None or where.states_domain
+        domain = where.build_domain(save, witness) if needs_domain else None
+        stated = {"length": length, "alphabet": alphabet, "tolerance": tolerance}
+        verdict = verify(subject, domain, **stated, **where.keywords)
     if witness is not None and verdict.status == "not_psd":
         if verdict.witness is None:
             raise ValueError(f"not PSD, but too large a witness to write: {verdict.reason}")
         verdict.witness.to_fasta(witness)
     if save is not None:
         verdict.save(save)
-    return report(verdict, as_json, explain)
+    code = report(verdict, as_json, explain)
+    if function and verdict.status == "not_psd" and not (as_json or explain):
+        from psdverify.search.snippets import reproduction
+
+        typer.echo(reproduction(verdict, "the output of --json or in the saved proof")[1:])
+    return code
 
 
 def _function_named(file: Path | None) -> str | None:

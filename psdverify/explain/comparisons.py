@@ -37,7 +37,7 @@ def reason(step: Derivation) -> str:
         return f"each block of its coefficient matrix is PSD ({blocks} distinct)"
     if isinstance(rule, OneBlock):
         rows = len(polynomial.coefficient_blocks[rule.block].rows)
-        return f"its coefficient matrix has a {rows} × {rows} block that is not PSD"
+        return f"its coefficient matrix is not PSD, in a block of size {rows}"
     if isinstance(rule, NegativeForm):
         value = show_number(polynomial.form(rule.strings, rule.coefficients))
         form = "−Σ cᵢ cⱼ d(xᵢ, xⱼ)" if polynomial.conditional else "Σ cᵢ cⱼ k(xᵢ, xⱼ)"

@@ -223,7 +223,7 @@ class Polynomial(Term):
                 value * (1 + self.tolerance) if i == j and self.tolerance else value
             )
         listed = tuple((offset, tuple(values)) for offset, values in diagonals.items())
-        return Diagonals(f"a {size} × {size} block of {name}", listed)
+        return Diagonals(f"a block of {name} of size {size}", listed)
 
     def describe(self) -> str:
         return f"the polynomial {self.spelled()}"
