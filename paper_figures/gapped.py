@@ -1,4 +1,4 @@
-"""LS-GKM's weights of type 2: which are PSD, why samples hide the flaw, and what the repair costs."""
+"""LS-GKM's weights of type 2: which are PSD, why samples hide the flaw, and the repair's cost."""
 
 from itertools import product
 

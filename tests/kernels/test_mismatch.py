@@ -79,7 +79,23 @@ def test_rows_in_several_batches_and_counts_past_32_bits():
     blocks = MismatchBlocks(words, weights)
     matrix = blocks.block(range(6), range(6))
     assert matrix[0, 0] == 5 * 46_998**2
+    assert np.array_equal(blocks.diag(range(6)), matrix.diagonal())
     assert np.array_equal(matrix, blocks.sums.by_masks().block(range(6), range(6)))
+
+
+def test_a_long_string_among_short_ones():
+    X = ["".join(x) for x in related(64, 30) + related(3, 2000, "ACGTN")]
+    kernel = loose(7, [5, 3, 0.1], reverse_complement=True)
+    blocks, every = (
+        MismatchBlocks(kernel._checked()._words(X), kernel._checked().weights),
+        range(len(X)),
+    )
+    matrix = blocks.block(every, every)
+    assert np.array_equal(matrix, matrix.T)
+    assert np.array_equal(blocks.diag(every), matrix.diagonal())
+    expected = [oracle.mismatch(X[0], y, 7, kernel.weights, True) for y in X]
+    np.testing.assert_allclose(matrix[0], expected)
+    assert min(expected[-3:]) < max(expected[-3:])
 
 
 def test_the_loop_without_avx2(tmp_path):

@@ -8,7 +8,13 @@ import pytest
 
 from psdverify import NotPSDError, kernels, profiles, scale
 from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.strings import mismatch_blocks, mismatch_sums, run_blocks, word_counts
+from psdverify.kernels.strings import (
+    mismatch_blocks,
+    mismatch_sums,
+    run_blocks,
+    run_products,
+    word_counts,
+)
 from psdverify.kernels.strings.letters import encode
 from psdverify.kernels.strings.words import Words
 from tests.kernels.test_mismatch import related
@@ -38,6 +44,7 @@ def no_blocks(monkeypatch):
 
     def forbid():
         monkeypatch.setattr(run_blocks, "product_cost", lambda *_: 0)
+        monkeypatch.setattr(run_products, "_MOST_WORDS", 1)  # Cuts the rows into pieces.
         monkeypatch.setattr(mismatch_blocks, "pair_total", lambda *_: np.inf)
         for kind in (run_blocks.RunBlocks, mismatch_blocks.MismatchBlocks, word_counts.WordCounts):
             monkeypatch.setattr(kind, "block", None)

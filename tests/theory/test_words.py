@@ -113,6 +113,15 @@ def test_the_answer_can_depend_on_the_alphabet():
     assert kernel.set_params(ignore="N")(["ACGTN"]) == 0
 
 
+def test_weights_that_fail_only_by_rounding_still_compute():
+    kernel = Mismatch(6, [1.5, 0.5, 0.1 - 1e-17], ignore="N")
+    X = ["ACGTACGTN", "ACCTACGGT"]
+    assert "as much as floats round" in pv.verify(kernel, alphabet="ACGTN").reason
+    np.testing.assert_allclose(kernel(X), GappedKmer(6, 4, ignore="N")(X) / 10)
+    with pytest.raises(pv.NotPSDError):
+        kernel.set_params(weights=[1.5, 0.50001, 0.1])(X)
+
+
 def test_a_witness_that_would_be_too_large_is_left_out():
     verdict = pv.verify(Mismatch(60, [1, Fraction(1, 59)]), alphabet="AC")
     assert (verdict.status, verdict.witness) == ("not_psd", None)

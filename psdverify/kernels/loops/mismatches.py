@@ -23,6 +23,7 @@ from psdverify.kernels.loops.tallies import (
     count_equal,
     equal,
     every_lane,
+    greatest,
     load_tuple,
     tally,
     unlikely,
@@ -32,6 +33,7 @@ from psdverify.kernels.strings.aligned import LANES
 from psdverify.runtime import compiled
 
 _STEPS = 255 // WIDTH  # After so many steps, a byte that counts pairs may be full.
+_ALL_LANES = 2**LANES - 1
 _TALLIED = 16  # ``tally`` tells this many slacks apart.
 
 
@@ -49,26 +51,28 @@ def mark_words(codes: Any, offsets: Any, length: int, blank: int, ends: Any) -> 
 def weigh_pairs(rows: Any, columns: Any, length: int, weights: Any, work: Any, out: Any) -> None:
     """Fill ``out[row, column]`` with Σ ``weights[slack]`` over the pairs of words.
 
-    The letters of the rows stand end to end, each with its move. ``order``
-    lists the columns so that strings of like lengths share a group.
+    The letters of the rows stand end to end, each with its move. Each of ``spans`` takes a lane,
+    and belongs to the column ``owners[k]``. A column has one lane, or all the lanes of a group.
     """
-    pairs = rows[0]
-    codes, ends, spans, order, padding = columns
+    codes, ends, spans, owners, padding = columns
     letters, gates, changes, edge, counts = work
-    for first in range(0, len(order), LANES):
-        group = order[first : first + LANES]
-        size = _lay_out(codes, ends, spans, group, length, len(weights), padding, letters, gates)
+    for first in range(0, len(spans), LANES):
+        group, group_owners = spans[first : first + LANES], owners[first : first + LANES]
+        size = _lay_out(codes, ends, group, length, len(weights), padding, letters, gates)
         counts[:] = 0
         edge[:] = gates[0, 0]
         for column in range(length, size, WIDTH):
-            _tabulate(letters, gates, column, length, pairs, changes)
+            _tabulate(letters, gates, column, length, rows[0], changes)
             _sweep(rows, gates, column, column + WIDTH >= 2 * length, changes, edge, counts)
+        lanes = 1 if group_owners[0] == group_owners[-1] else len(group)
         for row in range(len(counts)):
-            for lane in range(len(group)):
+            for slack in range(len(weights) if lanes == 1 else 0):
+                counts[row, slack, 0] = counts[row, slack].sum()
+            for lane in range(lanes):
                 total = 0.0
                 for slack in range(len(weights)):
                     total += weights[slack] * counts[row, slack, lane]
-                out[row, uintp(group[lane])] = total
+                out[row, uintp(group_owners[lane])] = total
 
 
 @compiled(_nrt=False)
@@ -76,7 +80,6 @@ def _lay_out(
     codes: Any,
     ends: Any,
     spans: Any,
-    group: Any,
     length: int,
     slacks: int,
     padding: int,
@@ -84,17 +87,18 @@ def _lay_out(
     gates: Any,
 ) -> int:
     """Write the group as ``[position, lane]`` after a word of padding, and say where it ends."""
-    size = length + spans[group[-1], 1] - spans[group[-1], 0]
+    size = length
+    for lane in range(len(spans)):
+        size = max(size, length + spans[lane, 1] - spans[lane, 0])
     letters[: size + WIDTH] = padding
     gates[: size + WIDTH] = -1 - length
-    for lane in range(len(group)):
-        start = spans[group[lane], 0]
-        for place in range(start, spans[group[lane], 1]):
-            position = uintp(length + place - start)
-            letters[position, lane] = codes[uintp(place)]
-            if ends[uintp(place)]:
+    for lane in range(len(spans)):
+        for offset in range(spans[lane, 1] - spans[lane, 0]):
+            place, position = uintp(spans[lane, 0] + offset), uintp(length + offset)
+            letters[position, lane] = codes[place]
+            if ends[place] and offset >= length - 1:
                 gates[position, lane] = slacks - 1 - length
-    return int(size)
+    return size
 
 
 @compiled(_nrt=False, forceinline=True)
@@ -140,9 +144,11 @@ def _sweep(
                 step += 1
                 both = tally(slacks)
                 if unlikely(where_negative(both) != tallied):
-                    for slack in range(kinds):
+                    highest, slack = greatest(slacks), 0
+                    while where_negative(highest - slack) != _ALL_LANES:
                         found = count_equal(slacks, every_lane(slack))
                         add_to(counts, target + slack * LANES, found)
+                        slack += 1
                     continue
                 zeros, ones = zeros + both, ones + (both >> 4)
             add_to(counts, target, zeros - (ones << 4))

@@ -91,6 +91,17 @@ def count_equal(typing: Any, numbers: Any, wanted: Any) -> Any:
 
 
 @intrinsic
+def greatest(typing: Any, numbers: Any) -> Any:
+    """For each lane, the greatest of the tuple's numbers, or −1 if that is greater."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        each = cgutils.unpack_tuple(builder, values[0])
+        return reduce(lambda a, b: call(builder, "smax", _VECTOR, a, b), each, _VECTOR(-1))
+
+    return _BYTES(_TUPLE), generate
+
+
+@intrinsic
 def tally(typing: Any, numbers: Any) -> Any:
     """For each lane, its 0s plus 16 times its 1s, or −1 if it has a number from 2 to 15."""
 

@@ -62,20 +62,20 @@ def equal_pairs(starts: Any, stops: Any, keys: Any, seen: Any, out: Any) -> None
 
 @compiled()
 def prefix_sums(
-    letters: Any, base: int, betas: Any, job: Any, vectors: Any, width: Any, out: Any
+    letters: Any, base: int, betas: Any, job: Any, firsts: Any, vectors: Any, width: Any, out: Any
 ) -> None:
     """Add to ``out`` the weighted-degree terms in which the columns' words start at one position.
 
-    ``letters[position, string]`` spells the rows and then the columns, with ``base`` where a word
-    cannot go on. The rows' words start at ``starts``, each with its coefficient.
+    ``letters[position, string]`` holds ``base`` where a word cannot go on. ``firsts`` are the
+    strings of the first row and column. The rows' words start at ``starts``, with coefficients.
 
     Words that agree so far form a class. Each round sorts every class by its next few letters into
     a tree, adds up the coefficients in the tree, and keeps the leaves that both sides reach.
     """
     position, starts, coefficients = job
-    stride, rows = letters.shape[1], len(out)
-    asking = _words(starts * stride, rows, coefficients)
-    giving = _words(np.full(1, position * stride + rows), stride - rows, np.ones(1))
+    stride = letters.shape[1]
+    asking = _words(starts * stride + firsts[0], len(out), coefficients)
+    giving = _words(np.full(1, position * stride + firsts[1]), len(vectors), np.ones(1))
     flat, depth, classes = letters.reshape(-1), 0, 1
     while classes and depth < len(betas):
         budget = max(_LEAST_CELLS, len(asking[0]) + len(giving[0]))

@@ -71,7 +71,7 @@ class _WordPairs(StringKernel):
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact weights, and a SymPy expression for symbolic ones."""
         weights, words = self._weights, self._words(Inputs([x, y], 1))
-        (counts,) = mismatch_counts(words, range(1), range(1, 2), len(weights)).tolist()
+        (counts,) = mismatch_counts(words, [0], [1], len(weights)).tolist()
         return sum(weight * count for weight, count in zip(weights, counts, strict=True))
 
     def _words(self, inputs: list[Any]) -> Words:

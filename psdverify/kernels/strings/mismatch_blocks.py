@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from math import comb
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.kernels.driver import Blocks, Floats
+from psdverify.kernels.driver import Blocks, Floats, Integers
 from psdverify.kernels.features import renumber
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.parameters import as_floats
@@ -17,9 +18,10 @@ from psdverify.kernels.products import pair_total
 from psdverify.kernels.strings.aligned import LANES, aligned_empty
 from psdverify.kernels.strings.mismatch_sums import MaskSums
 from psdverify.kernels.strings.words import Words
+from psdverify.runtime import in_threads
 
 _BATCH = 2**13  # Letters of the rows that pass a group together, and stay in the cache.
-_FEW = 4  # So few strings leave most lanes of a group idle.
+_LONG = 512  # From this length on, a string on its own is worth all the lanes.
 _NANOSECONDS_PER_PAIR = 0.018  # Of two words.
 
 
@@ -34,29 +36,31 @@ class MismatchBlocks(Blocks):
         self.words, self.weights = words, as_floats(weights, "weights")
         self.sums = MaskSums(words, weights)
         pairs = words.strands * float(words.lengths.mean()) ** 2
-        self.cost = 5 + _NANOSECONDS_PER_PAIR * pairs
+        self.cost = 5 + _NANOSECONDS_PER_PAIR * pairs * _slowdown(words, len(weights))
 
     def block(self, rows: range, columns: range) -> Floats:
         if len(columns) < min(len(rows), LANES):
             return self.block(columns, rows).T.copy()
-        if len(columns) <= _FEW:
-            return np.array([self._pairwise(range(r, r + 1), columns) for r in rows])
-        out = np.empty((len(rows), len(columns)))
+        out, lanes = np.empty((len(rows), len(columns))), _lanes(self.words, columns)
         for batch in self._batches(rows):
-            self._fill(batch, columns, out[batch.start - rows.start : batch.stop - rows.start])
+            self._fill(batch, *lanes, out[batch.start - rows.start : batch.stop - rows.start])
         return out
 
     def diag(self, rows: range) -> Floats:
-        return self._pairwise(rows, rows)
+        indices = np.arange(rows.start, rows.stop)
+        is_long = self.words.lengths[indices] >= _LONG
+        counts = mismatch_counts(
+            self.words, indices[~is_long], indices[~is_long], len(self.weights)
+        )
+        values = np.empty(len(rows))
+        # In the order of the compiled loop, so that both round alike.
+        values[~is_long] = sum((self.weights * counts).T[::-1], np.zeros(len(counts)))
+        alone = [range(index, index + 1) for index in indices[is_long]]
+        values[is_long] = in_threads(lambda one: self.block(one, one)[0, 0], alone)
+        return values
 
     def product(self, rows: range, columns: range, vectors: Floats) -> Floats | None:
         return self.sums.product(rows, columns, vectors, self.cost * pair_total(rows, columns))
-
-    def _pairwise(self, firsts: range, seconds: range) -> Floats:
-        counts = mismatch_counts(self.words, firsts, seconds, len(self.weights))
-        # In the order of the compiled loop, so that both round alike.
-        terms = (self.weights * counts).T[::-1]
-        return sum(terms, np.zeros(len(counts)))
 
     def _batches(self, rows: range) -> Iterator[range]:
         offsets, start = self.words.offsets, rows.start
@@ -66,18 +70,17 @@ class MismatchBlocks(Blocks):
             yield range(start, stop)
             start = stop
 
-    def _fill(self, rows: range, columns: range, out: Floats) -> None:
+    def _fill(self, rows: range, spans: Integers, owners: Integers, out: Floats) -> None:
         from psdverify.kernels.loops.mismatches import weigh_pairs
         from psdverify.kernels.loops.tallies import WIDTH
 
         words = self.words
         pairs, moves, runs = _moves(words, rows)
-        lengths = words.lengths[columns.start : columns.stop]
-        longest = int(lengths.max())
+        longest = int((spans[:, 1] - spans[:, 0]).max())
         shape = longest + words.length + WIDTH, LANES
         size = LANES * (5 * shape[0] + WIDTH * len(pairs) + len(moves))
         require_memory(size, "comparing words", "cut the strings into shorter ones")
-        count_type = np.int32 if longest * len(moves) < 2**31 else np.int64
+        count_type = np.int32 if LANES * longest * len(moves) < 2**31 else np.int64
         work = (
             aligned_empty(shape, words.codes.dtype),
             aligned_empty(shape, np.int8),
@@ -85,18 +88,43 @@ class MismatchBlocks(Blocks):
             aligned_empty((len(moves), LANES), np.int8),
             aligned_empty((len(rows), len(self.weights), LANES), count_type),
         )
-        order = np.argsort(lengths, kind="stable")
-        across = words.codes, words.ends, words.forward[columns.start :], order, words.letters
         down = pairs, moves * (WIDTH * LANES), runs
+        across = words.codes, words.ends, spans, owners, words.letters
         weigh_pairs(down, across, words.length, self.weights[::-1].copy(), work, out)
 
 
-def mismatch_counts(words: Words, firsts: range, seconds: range, kinds: int) -> NDArray[np.int64]:
-    """``[pair, m]``: the pairs of words with m < ``kinds`` mismatches. The ranges broadcast."""
+def _slowdown(words: Words, kinds: int) -> float:
+    """The loop counts more slowly where one of its 320 pairs is very close, as on few letters."""
+    length, q = words.length, max(words.letters, 1)
+    close = sum(comb(length, m) * (q - 1) ** m for m in range(kinds - 2)) / q**length
+    return 1 + 0.7 * kinds * min(1, 320 * close)
+
+
+def _lanes(words: Words, columns: range) -> tuple[Integers, Integers]:
+    """The span of each lane, and its column.
+
+    A group waits for its longest string. So strings of like lengths share one, and the longest
+    are each cut into pieces that fill a group, where the overlap of the pieces costs less.
+    """
+    order = np.argsort(words.lengths[columns.start : columns.stop], kind="stable")
+    spans = words.forward[columns.start + order]
+    lengths, overlap = spans[:, 1] - spans[:, 0], words.length - 1
+    counts = np.append(np.arange(0, len(order), LANES), len(order))
+    shared = np.append(0, np.cumsum(lengths[counts[1:] - 1]))
+    apart = np.append(np.cumsum(lengths[::-1] / LANES + overlap + 10)[::-1], 0)[counts]
+    count = counts[np.argmin(shared + apart)]
+    steps = -(-lengths[count:, None] // LANES)
+    starts = spans[count:, :1] + steps * np.arange(LANES)
+    pieces = np.minimum(np.stack([starts, starts + steps + overlap], -1), spans[count:, None, 1:])
+    owners = np.concatenate([order[:count], np.repeat(order[count:], LANES)])
+    return np.concatenate([spans[:count], pieces.reshape(-1, 2)]), owners
+
+
+def mismatch_counts(words: Words, firsts: Any, seconds: Any, kinds: int) -> NDArray[np.int64]:
+    """``[pair, m]``: the pairs of words with m < ``kinds`` mismatches."""
     from psdverify.kernels.loops.mismatches import count_pairs
 
-    sides = words.spans[firsts.start : firsts.stop], words.forward[seconds.start : seconds.stop]
-    spans = np.stack(np.broadcast_arrays(*sides), axis=1)
+    spans = np.stack([words.spans[firsts], words.forward[seconds]], axis=1)
     counts = np.zeros((len(spans), kinds), np.int64)
     count_pairs(words.codes, words.ends, spans, words.length, np.empty(LANES, np.int8), counts)
     return counts[:, ::-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from psdverify.kernels.strings.diagonals import Diagonals
 from psdverify.kernels.strings.letters import Encoded
 from psdverify.runtime import in_threads, thread_count
 
+_MOST_WORDS = 2**20
 _MOST_CHILDREN, _DIGIT_BITS = 32, 4  # The letters of a larger alphabet are read in digits.
 _PER_WORD, _PER_WORD_AND_VECTOR, _PER_POSITION = 22.0, 7.0, 10_000.0  # Rough nanoseconds.
 
@@ -35,42 +37,51 @@ def run_product(
     """For each position, sum the coefficients of the columns by the word that starts there."""
     from psdverify.kernels.loops.word_sums import prefix_sums
 
-    letters, base, digits = _by_position(strings, rows, columns)
+    letters, base, digits = _by_position(strings)
     spaced = np.zeros((len(betas), digits))
     spaced[:, -1] = betas
     shifts, factors, profile_of, profiles = diagonals
+    offsets = np.concatenate([shifts, -shifts[1:]])
+    which = np.concatenate([np.arange(len(shifts)), np.arange(1, len(shifts))])
 
     def job(position: int) -> tuple[int, NDArray[np.int64], Floats]:
         """The rows' positions i that meet this one, with C[i, position]."""
-        starts = np.concatenate([position + shifts, position - shifts[1:]])
-        which = np.concatenate([np.arange(len(shifts)), np.arange(1, len(shifts))])
-        inside = (starts >= 0) & (starts < strings.longest)
-        starts, which = starts[inside], which[inside]
-        entries = factors[which] * profiles[profile_of[which], np.minimum(starts, position)]
+        inside = (offsets >= -position) & (offsets < strings.longest - position)
+        starts, k = position + offsets[inside], which[inside]
+        entries = factors[k] * profiles[profile_of[k], np.minimum(starts, position)]
         return digits * position, digits * starts[entries != 0], entries[entries != 0]
 
-    def add_up(first: int) -> Floats:
-        outs = [np.zeros((len(rows), len(width))) for _, width in slabs]
+    def add_up(slab: Floats, width: Any, piece: range, first: int) -> Floats:
+        out, sides = np.zeros((len(piece), len(width))), (piece.start, columns.start)
         with np.errstate(over="ignore", invalid="ignore"):
-            for position in range(first, strings.longest, threads):
-                for (slab, width), out in zip(slabs, outs, strict=True):
-                    prefix_sums(letters, base, spaced.ravel(), job(position), slab, width, out)
-        return np.hstack(outs)
+            for position in range(first, strings.longest, thread_count()):
+                prefix_sums(letters, base, spaced.ravel(), job(position), sides, slab, width, out)
+        return out
 
-    slabs, threads = in_slabs(vectors), thread_count()
-    return np.sum(in_threads(add_up, range(threads)), axis=0)
+    # The rows' words for all shifts are held at once, so the rows go in pieces. With no fewer
+    # words than the columns have, the time stays linear.
+    step = max(_MOST_WORDS, len(columns)) // len(offsets) + 1
+    pieces = [rows[start : start + step] for start in range(0, len(rows), step)]
+    shares = range(thread_count())
+    return np.block(
+        [
+            [
+                np.sum(in_threads(partial(add_up, *slab, piece), shares), axis=0)
+                for slab in in_slabs(vectors)
+            ]
+            for piece in pieces
+        ]
+    )
 
 
-def _by_position(strings: Encoded, rows: range, columns: range) -> tuple[NDArray[Any], int, int]:
+def _by_position(strings: Encoded) -> tuple[NDArray[Any], int, int]:
     """``[digit of a position, string]``; the base, which also marks an end; digits to a letter."""
-    padded = padded_letters(strings, strings.longest + 1).reshape(-1, strings.longest + 1)
-    letters = np.concatenate([padded[part.start : part.stop] for part in (rows, columns)]).T
+    letters = padded_letters(strings, strings.longest + 1).reshape(-1, strings.longest + 1).T
     if 1 < (size := len(strings.alphabet)) <= _MOST_CHILDREN:
         return np.ascontiguousarray(letters), size, 1
     base, digits = 1 << _DIGIT_BITS, max(1, -(-size.bit_length() // _DIGIT_BITS))
     spelled = np.empty((len(letters), digits, letters.shape[1]), np.uint8)
     for digit in range(digits):
-        spelled[:, digit] = np.where(
-            letters == size, base, letters >> _DIGIT_BITS * digit & base - 1
-        )
+        values = (letters >> _DIGIT_BITS * digit) % base
+        spelled[:, digit] = np.where(letters == size, base, values)
     return spelled.reshape(-1, letters.shape[1]), base, digits

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from fractions import Fraction
 from string import ascii_letters
 from typing import Any
 
@@ -19,7 +20,7 @@ from psdverify.terms.checks import ProofError, allowance
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import Table
 from psdverify.terms.numerals import show_number
-from psdverify.terms.words import DNA, Ignoring, Mismatches, eigenvalues
+from psdverify.terms.words import DNA, Ignoring, Mismatches, eigenvalues, krawtchouk
 from psdverify.theory.kernel_margins import lift_margin
 from psdverify.theory.prover import (
     Finding,
@@ -32,6 +33,8 @@ from psdverify.theory.prover import (
 )
 from psdverify.theory.tactics.lifts import restricted
 from psdverify.verdict import Witness
+
+_ROUNDING = Fraction(1, 2**50)
 
 
 @tactic.register
@@ -65,7 +68,20 @@ def _by_eigenvalues(term: Mismatches, domain: Inputs) -> Finding:
         reason = f"{matrix} the eigenvalue {show_number(least)} (j = {values.index(least)})"
     if not finding.derivation:
         return Finding(f"{reason}, but {finding.reason}")
+    if least < 0 and _is_within_rounding(term, letters, values):
+        cure = "but only by as much as floats round: give the weights exactly, or raise the first"
+        return replace(finding, reason=f"{reason}, {cure}", details={"within_rounding": True})
     return replace(finding, reason=reason)
+
+
+def _is_within_rounding(term: Mismatches, letters: int, values: list[Fraction]) -> bool:
+    """Gapped k-mers have eigenvalues of 0, which weights that were computed in floats miss."""
+
+    def size(j: int) -> Fraction:
+        terms = zip(term.weights, krawtchouk(term.length, letters, j), strict=False)
+        return sum((abs(weight * factor) for weight, factor in terms), Fraction(0))
+
+    return all(-value <= _ROUNDING * size(j) for j, value in enumerate(values) if value < 0)
 
 
 @tactic.register
