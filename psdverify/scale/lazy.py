@@ -102,7 +102,7 @@ class _Matrix:
             with suppress(TooLargeError):
                 self.blocks = kernel._blocks(inputs)
 
-    def times(self, vectors: Any, transposed: bool) -> NDArray[Any]:
+    def times(self, vectors: Any, transposed: bool) -> Any:
         vectors = np.asarray(vectors.toarray() if hasattr(vectors, "toarray") else vectors)
         if np.iscomplexobj(vectors):
             return self.times(vectors.real, transposed) + 1j * self.times(vectors.imag, transposed)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from psdverify import kernels, profiles
-from psdverify.kernels.strings import gapped
+from psdverify.kernels.strings import subsequence_blocks
 from tests.kernels.test_positional import relatives
 from tests.oracles import strings, substrings
 
@@ -54,7 +54,7 @@ CASES = [
 def subsequences(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "by recursion":
-            patch.setattr(gapped, "_sizes_if_listing_pays", lambda *_: None)
+            patch.setattr(subsequence_blocks, "_sizes_if_listing_pays", lambda *_: None)
         yield
 
 

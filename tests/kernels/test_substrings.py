@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from psdverify import NotPSDError
 from psdverify.kernels import ShiftedSubsequence, Spectrum, Subsequence
-from psdverify.kernels.strings import gapped
+from psdverify.kernels.strings import subsequence_blocks
 from tests.oracles import substrings as oracle
 
 FRACTIONS = st.fractions(0, 2, max_denominator=7)
@@ -24,7 +24,7 @@ EACH = [Spectrum(2), Subsequence(2, "1/2"), ShiftedSubsequence(2, shifts={1: "1/
 
 
 def by_recursion():
-    return mock.patch.object(gapped, "_sizes_if_listing_pays", return_value=None)
+    return mock.patch.object(subsequence_blocks, "_sizes_if_listing_pays", return_value=None)
 
 
 def random_strings(letters, lengths):
@@ -132,7 +132,7 @@ def test_a_block_has_the_bits_of_the_whole_matrix(kernel):
 )
 def test_the_two_methods_agree_on_many_strings_of_many_lengths(kernel):
     X = random_strings("ACGT", [*range(70), 30, 30]) + random_strings("ACGTN", [50]) * 2
-    with mock.patch.multiple(gapped, _NEGLIGIBLE=math.inf, _Recursion=None):
+    with mock.patch.multiple(subsequence_blocks, _NEGLIGIBLE=math.inf, _Recursion=None):
         listed = kernel(X)
     with by_recursion():
         np.testing.assert_allclose(kernel(X), listed, rtol=1e-12)
@@ -179,7 +179,7 @@ def test_the_guard_sees_every_numeric_use():
 
 def test_one_long_pair_does_not_hold_up_short_ones():
     sizes = np.array([50] * 40 + [5000])
-    groups = [sorted(group) for group in gapped._groups(sizes, sizes, 5)]
+    groups = [sorted(group) for group in subsequence_blocks._groups(sizes, sizes, 5)]
     assert [40] in groups
     assert sorted(index for group in groups for index in group) == list(range(41))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from math import comb
@@ -28,13 +29,14 @@ from psdverify.mismatch_weights import leslie, lsgkm
 from psdverify.terms.base import Term
 from psdverify.terms.words import DNA, MAX_WORD_LENGTH, Mismatches, eigenvalues
 
+_NAMED: dict[str, Callable[..., Any]] = {"lsgkm": lsgkm, "leslie": leslie}
 _SIGNED_LIST: Kind = get_args(Numbers)[1]
 
 
 def _parse_weights(text: str) -> Any:
     """A list as on the command line, or published weights with their arguments: leslie:5,1."""
     name, _, arguments = text.strip().lower().partition(":")
-    if not (named := {"lsgkm": lsgkm, "leslie": leslie}.get(name)):
+    if not (named := _NAMED.get(name)):
         return _SIGNED_LIST.parse(text)
     try:
         return named(*map(int, arguments.split(",") if arguments else ()))

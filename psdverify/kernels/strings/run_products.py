@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.kernels.driver import Floats
-from psdverify.kernels.products import in_slabs
+from psdverify.kernels.products import in_slabs, sum_in_threads
 from psdverify.kernels.strings.aligned import padded_letters
 from psdverify.kernels.strings.diagonals import Diagonals
 from psdverify.kernels.strings.letters import Encoded
-from psdverify.runtime import in_threads, thread_count
 
 _MOST_WORDS = 2**20
 _MOST_CHILDREN, _DIGIT_BITS = 32, 4  # The letters of a larger alphabet are read in digits.
@@ -51,27 +51,20 @@ def run_product(
         entries = factors[k] * profiles[profile_of[k], np.minimum(starts, position)]
         return digits * position, digits * starts[entries != 0], entries[entries != 0]
 
-    def add_up(slab: Floats, width: Any, piece: range, first: int) -> Floats:
-        out, sides = np.zeros((len(piece), len(width))), (piece.start, columns.start)
-        with np.errstate(over="ignore", invalid="ignore"):
-            for position in range(first, strings.longest, thread_count()):
-                prefix_sums(letters, base, spaced.ravel(), job(position), sides, slab, width, out)
+    def add_up(slab: Floats, width: Any, piece: range, positions: Sequence[int]) -> Floats:
+        out, firsts = np.zeros((len(piece), len(width))), (piece.start, columns.start)
+        for position in positions:
+            prefix_sums(letters, base, spaced.ravel(), job(position), firsts, slab, width, out)
         return out
+
+    def product(piece: range) -> list[Floats]:
+        positions = range(strings.longest)
+        return [sum_in_threads(partial(add_up, *slab, piece), positions) for slab in slabs]
 
     # The rows' words for all shifts are held at once, so the rows go in pieces. With no fewer
     # words than the columns have, the time stays linear.
-    step = max(_MOST_WORDS, len(columns)) // len(offsets) + 1
-    pieces = [rows[start : start + step] for start in range(0, len(rows), step)]
-    shares = range(thread_count())
-    return np.block(
-        [
-            [
-                np.sum(in_threads(partial(add_up, *slab, piece), shares), axis=0)
-                for slab in in_slabs(vectors)
-            ]
-            for piece in pieces
-        ]
-    )
+    slabs, step = in_slabs(vectors), max(_MOST_WORDS, len(columns)) // len(offsets) + 1
+    return np.block([product(rows[start : start + step]) for start in range(0, len(rows), step)])
 
 
 def _by_position(strings: Encoded) -> tuple[NDArray[Any], int, int]:

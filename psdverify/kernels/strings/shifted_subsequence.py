@@ -17,8 +17,8 @@ from psdverify.kernels.parameters import (
     as_floats,
     read_betas,
 )
-from psdverify.kernels.strings.gapped import exact_sums, gapped_blocks
 from psdverify.kernels.strings.positional import AlignedLift
+from psdverify.kernels.strings.subsequence_blocks import exact_sums, subsequence_blocks
 from psdverify.terms import lifts
 from psdverify.terms.base import Term
 
@@ -52,4 +52,4 @@ class ShiftedSubsequence(AlignedLift):
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas, (strings, _) = read_betas(self.betas, self.k), self._aligned(inputs)
         weights = self._weights.require_numbers()
-        return gapped_blocks(inputs, strings, as_floats(betas, "betas"), 1.0, weights)
+        return subsequence_blocks(inputs, strings, as_floats(betas, "betas"), 1.0, weights)

@@ -99,8 +99,8 @@ def _word_counts(strings: Encoded, betas: Any) -> Iterator[tuple[Any, Features, 
         found = Features(starts, np.maximum(starts, stops - length + 1), words.codes)
         if strings.has_blanks:
             whole = np.flatnonzero(blanks_before[length:] == blanks_before[:-length])
-            bounds = (np.searchsorted(whole, bound) for bound in (found.starts, found.stops))
-            found = Features(*bounds, words.codes[whole])
+            firsts, ends = np.searchsorted(whole, [found.starts, found.stops])
+            found = Features(firsts, ends, words.codes[whole])
         yield beta, found, words.bound
 
 

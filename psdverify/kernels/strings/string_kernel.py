@@ -16,7 +16,9 @@ from psdverify.kernels.parameters import Flag, Kind, Option
 from psdverify.kernels.strings.letters import Encoded, encode
 from psdverify.terms.base import Term, letter_names
 from psdverify.terms.closure import Constant
-from psdverify.terms.words import DNA, Ignoring
+from psdverify.terms.codon import Codon
+from psdverify.terms.lifts import LeftAligned, Lift
+from psdverify.terms.words import DNA, Ignoring, Mismatches
 
 
 def _read_letters(letters: Any, name: str) -> str | tuple[Hashable, ...]:
@@ -68,7 +70,9 @@ class StringKernel(Kernel):
         )
         return tuple(letter for letter in alphabet if letter not in ignored)
 
-    def _ignoring(self, term: Any, alphabet: Alphabet | None) -> Term:
+    def _ignoring(
+        self, term: Lift | LeftAligned | Codon | Mismatches, alphabet: Alphabet | None
+    ) -> Term:
         """The kernel's term on this alphabet, from the one that it has with no letter ignored."""
         if not self.ignore:
             return term

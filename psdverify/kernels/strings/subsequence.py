@@ -18,8 +18,8 @@ from psdverify.kernels.parameters import (
     exact_fraction,
     read_betas,
 )
-from psdverify.kernels.strings.gapped import exact_sums, gapped_blocks
 from psdverify.kernels.strings.string_kernel import StringKernel
+from psdverify.kernels.strings.subsequence_blocks import exact_sums, subsequence_blocks
 from psdverify.terms.base import Term
 
 
@@ -42,7 +42,7 @@ class Subsequence(StringKernel):
     def _prepare(self, inputs: list[Any]) -> Blocks:
         betas = as_floats(read_betas(self.betas, self.k), "betas")
         (decay,) = as_floats([self.decay], "decay").tolist()
-        return gapped_blocks(inputs, self._strings(inputs), betas, decay, None)
+        return subsequence_blocks(inputs, self._strings(inputs), betas, decay, None)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, and a SymPy expression for symbolic ones."""

@@ -12,8 +12,7 @@ import numpy as np
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.features import Features, feature_product, renumber, weighted_sum
 from psdverify.kernels.memory import require_memory
-from psdverify.kernels.products import in_slabs
-from psdverify.runtime import in_threads, thread_count
+from psdverify.kernels.products import in_slabs, sum_in_threads
 
 _BYTES_PER_WORD = 40
 # Rough nanoseconds: for a value's own sum, a key that all strings hold, and a rare key's match.
@@ -108,11 +107,8 @@ class WordCounts(Blocks):
     def product(self, rows: range, columns: range, vectors: Floats) -> Floats:
         def add_up(share: Sequence[Keyed]) -> Floats:
             total = np.zeros((len(rows), vectors.shape[1]))
-            with np.errstate(over="ignore", invalid="ignore"):
-                for term in share:
-                    features, size = term.features()
-                    total += term.factor * keyed_product(features, size, rows, columns, vectors)
+            for term in share:
+                total += term.factor * keyed_product(*term.features(), rows, columns, vectors)
             return total
 
-        shares = [self.terms[n :: thread_count()] for n in range(thread_count())]
-        return np.sum(in_threads(add_up, shares), axis=0)
+        return sum_in_threads(add_up, self.terms)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 from string import ascii_letters
-from typing import Any
+from typing import Any, cast
 
 from psdverify.proof.derivation import Derivation
 from psdverify.proof.words.blanks import Blanks
@@ -127,11 +127,11 @@ def _some_letters(term: Ignoring) -> tuple[str, ...]:
 
 @natural_domain.register
 def _ignoring_domain(term: Ignoring, inputs: Inputs) -> Domain:
-    own: Any = natural_domain(load_tactics(term.part), inputs)
+    own = cast(Inputs, natural_domain(load_tactics(term.part), inputs))
     if own.alphabet == inputs.alphabet:
         return own
     # A table brings its own letters, and lacks the ignored ones.
-    return Inputs(own.length, tuple(dict.fromkeys((*own.alphabet, *term.letters))))
+    return Inputs(own.length, tuple(dict.fromkeys((*(own.alphabet or ()), *term.letters))))
 
 
 @margin_of.register

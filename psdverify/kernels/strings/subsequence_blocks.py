@@ -32,7 +32,7 @@ _MOST_WORDS = 2**25  # About a gigabyte. A larger Gram matrix allows a word for 
 _CELL, _WORD_UPDATE, _WORD_LISTED, _WORD_PRODUCT, _NEGLIGIBLE = 0.4, 0.5, 25.0, 0.25, 1e6
 
 
-def gapped_blocks(
+def subsequence_blocks(
     inputs: list[Any], strings: Encoded, betas: Floats, decay: float, weights: Weights | None
 ) -> Blocks:
     """The kernel on these encoded inputs. With no ``weights``, C is all ones."""
