@@ -1,5 +1,6 @@
 from . import datasets, domains, io, kernels, plot, profiles, scale, sklearn, testing
 from .dispatch import verify
+from .formulas.admissible import admissible
 from .kernels.guard import NotPSDError
 from .linalg.nearest import nearest_psd
 from .paper.counterexample import counterexample
@@ -22,6 +23,7 @@ __all__ = [
     "Verdict",
     "Weights",
     "Witness",
+    "admissible",
     "beta",
     "coefficient_matrix",
     "corollary1",

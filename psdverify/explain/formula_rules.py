@@ -235,6 +235,13 @@ ARGUMENTS = {
         product's spectral density is negative at $w = @frequency$.""",
         BOCHNER,
     ),
+    "NegativeDerivative": (
+        "Schoenberg's theorem for all dimensions",
+        r"""A function that is PSD in every dimension is completely monotone in $r^2$, or on spheres
+        a power series in $t$ without a negative coefficient. For @subject, the derivative of order
+        @order has the wrong sign.""",
+        f"{SCHOENBERG_1938}, or on spheres {SCHOENBERG_1942}",
+    ),
     "NegativeCoefficient": (
         "Schoenberg's theorem on spheres",
         "The Gegenbauer coefficient of degree @degree of @subject is negative.",

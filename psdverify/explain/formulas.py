@@ -32,6 +32,7 @@ _REFUTED = {
     "Knot": "it is too rough at the distance {distance}, for how smooth it is at 0",
     "NegativeDensity": "its spectral density has the wrong sign {where}",
     "NegativeIntegral": "its spectral density has the wrong sign near the frequency {frequency}",
+    "NegativeDerivative": "its derivative of order {order} has the wrong sign for high dimensions",
     "NegativeCoefficient": "its Gegenbauer coefficient of degree {degree} has the wrong sign",
 }
 
@@ -99,7 +100,7 @@ def _values(rule: Any, at: Setting, text: str) -> dict[str, Any]:
         exponent, coefficient = rule.culprit(at)
         values["term"] = latex_of(coefficient * H**exponent)
     for name in "order", "gap":
-        if hasattr(rule, name):
+        if callable(getattr(rule, name, None)):
             values[name] = latex_of(getattr(rule, name)(at))
     return values
 

@@ -55,10 +55,10 @@ def is_plausible(at: Setting) -> bool:
     if not at.variables(at.kernel):
         return at.is_conditional or not sample_value(at, at.kernel) < 0
     if isinstance(at.domain, Falling | Rising):
-        return all(_has_right_derivatives(at, values) for values in parameter_samples(at))
+        return all(_has_right_derivatives(at, values) for values in parameter_samples(at, 1))
     for points in filter(None, screening_sets(at)):
         keys, table = pair_keys(at, points)
-        for values in parameter_samples(at):
+        for values in parameter_samples(at, 1):
             matrix = float_matrix(at, keys, table, values)
             if np.isfinite(matrix).all() and (not is_symmetric(matrix) or float_vector(at, matrix)):
                 return False

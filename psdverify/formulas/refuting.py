@@ -26,11 +26,12 @@ from psdverify.proof.formulas.knot import Knot
 from psdverify.proof.formulas.level import Level
 from psdverify.proof.formulas.negative_coefficient import NegativeCoefficient
 from psdverify.proof.formulas.negative_density import NegativeDensity
+from psdverify.proof.formulas.negative_derivative import NegativeDerivative
 from psdverify.proof.formulas.negative_form import NegativeForm
 from psdverify.proof.formulas.negative_integral import NegativeIntegral
 from psdverify.proof.formulas.origin import Origin
 from psdverify.proof.formulas.subset import Subset
-from psdverify.proof.formulas.tools.algebra import is_zero, polynomial
+from psdverify.proof.formulas.tools.algebra import diff, is_zero, polynomial, switches, together
 from psdverify.proof.formulas.tools.balls import ball, precision, rational
 from psdverify.proof.formulas.tools.boxes import Span
 from psdverify.proof.formulas.tools.pieces import pieces
@@ -42,7 +43,7 @@ from psdverify.terms.checks import spend
 from psdverify.terms.formulas import Cuboid, Space, Sphere
 from psdverify.terms.formulas.expr import ONE, ZERO
 
-_DIMENSIONS = (1, 2, 3, 4, 5, 7, 11, 17, 33, 65, 129, 513, 4097)
+_DIMENSIONS = (1, 2, 3, 4, 5, 9, 17, 33, 129, 513, 4097)
 _MAX_SYMBOLIC_KEYS = 60
 
 Tactic = Callable[[Setting], Iterator[Rule]]
@@ -223,8 +224,26 @@ def coefficients(at: Setting) -> Iterator[Rule]:
         yield NegativeCoefficient(degree, bits + 2 * degree)
 
 
+def derivatives(at: Setting) -> Iterator[Rule]:
+    if _has_dimension(at) or switches(at.kernel):
+        return
+    on_sphere = isinstance(at.domain, Sphere)
+    f, variable = (at.kernel, T) if on_sphere else at.profile[:2]
+    scale = length_scale(at)
+    places = [Fraction(0), Fraction(1, 2)] if on_sphere else [None, Fraction(0), scale, 4 * scale]
+    for order in range(9):
+        for place in places:
+            nearby = 200 * scale if place is None else place + scale / 10**4
+            if sample_value(at, f, **{variable.text: float(nearby)}) < 0:
+                yield NegativeDerivative(order, place)
+        f = together(diff(f, T) if on_sphere else -diff(f, R) / R)
+
+
 OBSTRUCTING = (_in_some_dimension(1), obstructions)
 POINTING = (_in_some_dimension(3), small_sets, large_sets)
-#: For a range of parameters, those that can reach a threshold exactly.
-EXACT = (_in_some_dimension(4097), obstructions, known_density)
-REFUTING = (*EXACT, coefficients, integrated_density)
+_SPECTRAL = (obstructions, known_density, coefficients)
+#: One dimension is named if it can be.
+REFUTING = (_in_some_dimension(4097), *_SPECTRAL, integrated_density)
+LAST = (derivatives,)
+#: Those that can reach a threshold exactly come first.
+FOR_RANGES = (derivatives, _in_some_dimension(33), *_SPECTRAL, small_sets, integrated_density)

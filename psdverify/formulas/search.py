@@ -8,12 +8,12 @@ from itertools import takewhile
 from typing import TypeVar
 
 from psdverify.formulas.gram import is_plausible
-from psdverify.formulas.refuting import OBSTRUCTING, POINTING, REFUTING, Tactic
+from psdverify.formulas.refuting import FOR_RANGES, LAST, OBSTRUCTING, POINTING, REFUTING, Tactic
 from psdverify.formulas.tactics import PROVING
 from psdverify.proof.derivation import Derivation, Rule, Step, check
 from psdverify.proof.formulas.derivative import Derivative
 from psdverify.proof.formulas.multiple import Multiple
-from psdverify.proof.formulas.tools.memory import memory
+from psdverify.proof.formulas.tools.memory import forgetting, memory
 from psdverify.proof.formulas.tools.setting import Cones, Inputs, Setting, setting
 from psdverify.terms.base import Claim
 from psdverify.terms.checks import BASE_WORK, portion
@@ -21,8 +21,7 @@ from psdverify.terms.formulas import Formula
 
 #: Work is counted in the checker's units, so that no verdict depends on the machine's speed.
 STEP_WORK = 1_500_000
-PROOF_WORK = 6_000_000
-REFUTATION_WORK = 8_000_000
+SEARCH_WORK = 6_000_000
 _DEPTHS = (6, 10, 16)
 
 Result = TypeVar("Result")
@@ -88,13 +87,13 @@ def looks_true(claim: Claim) -> bool:
     return bool(attempt(lambda: is_plausible(setting_of(claim))))
 
 
-def prove(claim: Claim, work: float = PROOF_WORK) -> Step | None:
+def prove(claim: Claim, work: float) -> Step | None:
     prover = Prover()
     with portion(work):
         return next(filter(None, (prover.prove(claim, depth) for depth in _DEPTHS)), None)
 
 
-def refute(claim: Claim, tactics: Sequence[Tactic], work: float = REFUTATION_WORK) -> Step | None:
+def refute(claim: Claim, tactics: Sequence[Tactic], work: float) -> Step | None:
     """By the first rule that these tactics propose and that holds."""
     with portion(work):
         for rule in _proposals(tactics, setting_of(claim), work / 2):
@@ -105,19 +104,19 @@ def refute(claim: Claim, tactics: Sequence[Tactic], work: float = REFUTATION_WOR
     return None
 
 
-def decide(term: Formula, domain: Inputs) -> Derivation | None:
-    """A checked derivation of either status, or None."""
+def decide(term: Formula, domain: Inputs, work: float = SEARCH_WORK) -> Derivation | None:
+    """A checked derivation of either status, or None. Each stage of the search gets this work."""
     valid, invalid = Claim(term, domain, "psd"), Claim(term, domain, "not_psd")
+    work = work if term.parameters else SEARCH_WORK
     with memory():
         is_hopeful = looks_true(valid)
-        # Points are the plainest evidence, so an obstruction only says that they are worth a search.
-        obstruction = refute(invalid, OBSTRUCTING, STEP_WORK) if is_hopeful else None
-        step = prove(valid) if is_hopeful and not obstruction else None
+        obstruction = refute(invalid, OBSTRUCTING, STEP_WORK)
+        step = prove(valid, work) if is_hopeful and not obstruction else None
         claim = valid if step else invalid
-        step = step or refute(invalid, POINTING) or obstruction or refute(invalid, REFUTING)
-    return checked(claim, step)
-
-
-def checked(claim: Claim, step: Step | None) -> Derivation | None:
-    """Checked afresh, as a saved proof would be."""
-    return attempt(partial(check, claim, step), BASE_WORK) if step else None
+        if term.parameters:
+            step = step or obstruction or refute(invalid, FOR_RANGES, 2 * work)
+        else:  # Points are the plainest evidence, so they are sought even after an obstruction.
+            step = step or refute(invalid, POINTING, work) or obstruction
+            step = step or refute(invalid, REFUTING, work) or refute(invalid, LAST, STEP_WORK)
+    with forgetting():  # It is checked afresh, as a saved proof would be.
+        return attempt(partial(check, claim, step), BASE_WORK) if step else None

@@ -18,6 +18,8 @@ from psdverify.terms.formulas import Line
 from psdverify.verdict import Verdict
 from psdverify.witnesses.base import Witness, witness_of
 
+UNDECIDED = "no proof and no counterexample was found within the limit on work"
+
 
 def verify_formula(formula: Any, domain: Any, negative_type: bool = False) -> Verdict:
     """Prove or refute that a formula is PSD on a domain, or that it has negative type there.
@@ -32,8 +34,7 @@ def verify_formula(formula: Any, domain: Any, negative_type: bool = False) -> Ve
             inputs = real_domain(term, inputs)
         derivation = decide(term, inputs)
     if derivation is None:
-        reason = "no proof and no counterexample was found within the limit on work"
-        return Verdict("undecided", term.covers(inputs, "undecided"), reason)
+        return Verdict("undecided", term.covers(inputs, "undecided"), UNDECIDED)
     return verdict_of(derivation, as_vectors=isinstance(inputs, Line) and hasattr(domain, "dim"))
 
 

@@ -6,7 +6,7 @@ from psdverify.proof.derivation import Rule
 from psdverify.proof.formulas.tools.boxes import Sign
 from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.setting import W, setting, size
-from psdverify.proof.formulas.tools.signs import by_expansion, near, simplified
+from psdverify.proof.formulas.tools.signs import eventual_sign, near, simplified
 from psdverify.proof.formulas.tools.transforms import density
 from psdverify.terms.base import Claim, Refuted
 from psdverify.terms.checks import require
@@ -29,7 +29,6 @@ class NegativeDensity(Rule):
             is_negative = at.has_sign(there, Sign.NEGATIVE)
         else:
             towards = near(spectrum, W, *((None, -1) if self.frequency is None else (ZERO, 1)))
-            side = by_expansion(at.parameters, lambda one: one.eventual_sign(one.of(towards)))
-            is_negative = side == Sign.NEGATIVE
+            is_negative = eventual_sign(towards, at.parameters) == Sign.NEGATIVE
         require(is_negative, "the density is not shown to be negative")
         return []

@@ -87,6 +87,9 @@ def acos(u: Expr) -> Expr:
 def atan(u: Expr) -> Expr:
     if u == ZERO or leads_with_minus(u):
         return u if u == ZERO else -atan(-u)
+    for angle in (factor.args[0] for factor in u.factors if factor.op == "sin"):
+        if 0 < ((angle / PI).value or 0) < Fraction(1, 2) and u == sin(angle) / cos(angle):
+            return angle
     return next((q * PI for q, value in _TANGENTS.items() if value == u), None) or _call("atan", u)
 
 

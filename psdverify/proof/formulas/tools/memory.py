@@ -25,6 +25,16 @@ def memory() -> Iterator[dict[Any, Any]]:
         _known.reset(token)
 
 
+@contextmanager
+def forgetting() -> Iterator[None]:
+    """Use nothing that an outer block remembers."""
+    token = _known.set(None)
+    try:
+        yield
+    finally:
+        _known.reset(token)
+
+
 def remembered(function: Function) -> Function:
     """For a pure function of hashable, positional arguments."""
 

@@ -26,7 +26,16 @@ from psdverify.proof.formulas.tools.signs import (
 )
 from psdverify.terms.checks import ProofError
 from psdverify.terms.formulas.expr import HALF, NAN, ONE, ZERO, E, Expr
-from psdverify.terms.formulas.functions import acos, branches, by_sign, guard, log, replace
+from psdverify.terms.formulas.functions import (
+    acos,
+    branches,
+    by_sign,
+    cos,
+    guard,
+    log,
+    replace,
+    sin,
+)
 
 
 class Piece(NamedTuple):
@@ -59,6 +68,9 @@ def roots(e: Expr, variable: Expr) -> Iterator[Expr]:
             yield from roots(
                 exponent - log(level) if inner == E else inner - level ** (1 / exponent), variable
             )
+        elif part.op in ("log", "atan"):
+            inverse = E**level if part.op == "log" else sin(level) / cos(level)
+            yield from roots(part.args[0] - inverse, variable)
         elif part.op in ("cos", "sin"):
             angle = acos(level) if part.op == "cos" else acos(ZERO) - acos(level)
             yield from roots(part.args[0] - angle, variable)

@@ -298,6 +298,11 @@ def by_expansion(box: Box, question: Callable[[Expansion], Result]) -> Result | 
     return None
 
 
+def eventual_sign(e: Expr, box: Box) -> Sign | None:
+    """The sign of a function of h for all small h, if it is found."""
+    return by_expansion(box, lambda at: at.eventual_sign(at.of(e)))
+
+
 def near(e: Expr, variable: Expr, point: Expr | None, side: int) -> Expr:
     """The function of h at point + side·h. None is the infinity from which ``side`` leads away."""
     return replace(e, {variable: -side / H if point is None else point + side * H})
