@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cache
+from operator import call
 from types import UnionType
 from typing import (
     Annotated,
@@ -70,17 +71,17 @@ def fits(hint: Any) -> Callable[[Any], bool]:
     """The test of whether a value has this type."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
-        return lambda value: fits(arguments[0])(value) and arguments[1](value)
+        has_type, in_range = fits(arguments[0]), arguments[1]
+        return lambda value: has_type(value) and in_range(value)
     if origin is Literal:
-        return lambda value: any(type(value) is type(one) and value == one for one in arguments)
+        return lambda value: type(value) is type(arguments[0]) and value in arguments
     if origin in UNIONS:
         arms = list(map(fits, arguments))
         return lambda value: any(arm(value) for arm in arms)
     if origin is tuple and arguments[-1] is not ...:
+        tests = list(map(fits, arguments))
         return lambda value: (
-            type(value) is tuple
-            and len(value) == len(arguments)
-            and all(fits(part)(item) for part, item in zip(arguments, value, strict=True))
+            type(value) is tuple and len(value) == len(tests) and all(map(call, tests, value))
         )
     if origin is tuple:
         return lambda value: type(value) is tuple and _all_fit(arguments[0], value)
