@@ -46,7 +46,7 @@ def verify(
     With ``negative_type=True`` the subject is a distance d, and the question is whether
     exp(−t·d) is PSD for every t > 0.
     """
-    if type(subject) is np.ndarray and domain is length is alphabet is None and not search:
+    if type(subject) is np.ndarray and domain is None and not (length or alphabet or search):
         return _for_matrices()(subject, tolerance, negative_type)  # A small one takes microseconds.
     if unknown := search.keys() - set(_SEARCH_OPTIONS):
         raise TypeError(f"verify has no option {min(unknown)!r}")

@@ -89,7 +89,7 @@ def check(
             )
         needs_domain = formula is not None or where.states_domain
         domain = where.build_domain(save, witness) if needs_domain else None
-        stated = {"length": length, "alphabet": alphabet, "tolerance": tolerance}
+        stated: dict[str, Any] = {"length": length, "alphabet": alphabet, "tolerance": tolerance}
         verdict = verify(subject, domain, **stated, **where.keywords)
     if witness is not None and verdict.status == "not_psd":
         if verdict.witness is None:

@@ -175,7 +175,7 @@ class Array(Symbol):
         return array(self.tape, other).dot(self)
 
     def __neg__(self) -> Any:
-        return self * -1
+        return self._made(_each(operator.neg, self.boxes))
 
     def __invert__(self) -> Any:
         return self._made(_each(operator.invert, self.boxes))

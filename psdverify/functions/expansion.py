@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from psdverify.functions.no_verdict import NoVerdict
+from psdverify.functions.strings import PLAIN
 from psdverify.functions.tactics import decide_polynomial
 from psdverify.functions.tracing import Tracer
 from psdverify.proof.comparisons.trace import Trace
@@ -29,6 +30,8 @@ def by_expansion(function: Any, domain: Domain, negative_type: bool) -> Verdict:
         raise NoVerdict("the domain is not one of `domains.strings`")
     if len(domain.alphabet) > MAX_LETTERS:
         raise NoVerdict(f"the alphabet has more than {MAX_LETTERS:,} letters")
+    if any(type(letter) not in PLAIN for letter in domain.alphabet):
+        raise NoVerdict("its letters are not plain strings or numbers")
     tracer, sizes = Tracer(function, domain, negative_type), domain.sizes
     # A refutation at one length refutes them all, and needs one trace only.
     found = _decide(tracer, sizes[-1:])
@@ -51,7 +54,7 @@ def by_expansion(function: Any, domain: Domain, negative_type: bool) -> Verdict:
 
 
 def _decide(tracer: Tracer, sizes: range) -> Derivation:
-    pieces = tuple(map(tracer.trace, product(sizes, repeat=2)))
+    pieces = tuple(map(tracer.trace, product(sizes, sizes)))
     polynomial = Polynomial(letter_names(tracer.domain.alphabet), pieces, tracer.role != "kernel")
     found = decide_polynomial(polynomial, tracer.rounding)
     if tracer.role == "exponential" and found.claim.status != "psd":

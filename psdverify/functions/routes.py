@@ -28,7 +28,7 @@ def verify_function(function: Any, domain: Any, negative_type: bool, **search: A
     takes_pairs = not isinstance(function, Kernel) and search.get("calling") in (None, "pairs")
     if isinstance(domain, Strings) and callable(function) and takes_pairs:
         routes = {"expansion": by_expansion, **routes}
-    passed = {}
+    passed: dict[str, str] = {}
     for name, route in routes.items():
         try:
             return _noting(passed, route(function, domain, negative_type))

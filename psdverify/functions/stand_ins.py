@@ -53,11 +53,18 @@ class _Conversion:
 def _all_or_any(real: Callable[..., bool], join: Callable[[Any, Any], Any], items: Any) -> Any:
     """Stops where the real one is certain to stop."""
     decisive, open_items = real is any, []
-    for item in items:
-        if type(item) is Value:
-            open_items.append(convert(item, BOOL))
-        elif bool(item) is decisive:
-            return decisive
+    try:
+        for item in items:
+            if type(item) is Value:
+                open_items.append(convert(item, BOOL))
+            elif bool(item) is decisive:
+                return decisive
+    except Exception:
+        if open_items:
+            open_items[0].tape.stop(
+                f"raises in `{real.__name__}`, which real letters may cut short"
+            )
+        raise
     return reduce(join, open_items) if open_items else not decisive
 
 
@@ -127,7 +134,8 @@ def _copied(thing: Any, copies: dict[int, Any]) -> Any:
         return MethodType(_copied(thing.__func__, copies), thing.__self__)
     if type(thing) is partial:
         options = {name: _copied(value, copies) for name, value in thing.keywords.items()}
-        return partial(*(_copied(part, copies) for part in (thing.func, *thing.args)), **options)
+        function, *arguments = (_copied(part, copies) for part in (thing.func, *thing.args))
+        return partial(function, *arguments, **options)
     if type(thing) is not FunctionType:
         return thing
     names = dict(thing.__globals__)

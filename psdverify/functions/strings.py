@@ -12,7 +12,7 @@ from psdverify.functions.tape import Tape
 from psdverify.functions.values import BOOL, Value
 
 # Types whose ``==`` we know. Any other may claim to equal a letter in a way of its own.
-_PLAIN = (str, np.str_, int, np.int64, bool, float, bytes, type(None))
+PLAIN = (str, np.str_, int, bool, float, bytes, type(None))
 
 
 def same_letters(tape: Tape, left: tuple[int, ...], right: tuple[int | None, ...]) -> Any:
@@ -32,7 +32,7 @@ def same_letters(tape: Tape, left: tuple[int, ...], right: tuple[int | None, ...
 def _operand(tape: Tape, letter: Any) -> int | None:
     if type(letter) is Token:
         return letter.operands[0]
-    if type(letter) not in _PLAIN:
+    if type(letter) not in PLAIN:
         tape.stop(f"compares a letter with an object of type {type(letter).__name__}")
     return next((-1 - a for a, known in enumerate(tape.alphabet) if known == letter), None)
 
@@ -73,7 +73,7 @@ class Tokens(Letters):
     """A tuple of tokens."""
 
     __slots__ = ()
-    _real: type = tuple
+    _real: Any = tuple
 
     @property  # type: ignore[misc]
     def __class__(self) -> Any:
@@ -87,7 +87,7 @@ class Tokens(Letters):
             return tuple(_operand(self.tape, letter) for letter in other)
         if type(other) is np.str_:
             return self._operands_of(str(other))
-        if type(other) not in _PLAIN:
+        if type(other) not in PLAIN:
             self.tape.stop(f"compares letters with an object of type {type(other).__name__}")
         return (None,)
 
@@ -102,7 +102,11 @@ class Tokens(Letters):
 
     def __getitem__(self, index: Any) -> Letters:
         found = self.operands[index]
-        return type(self)(self.tape, found) if type(index) is slice else self._letter(found)
+        if type(index) is slice:
+            return type(self)(self.tape, found)
+        if found not in (known := self.tape.letters):
+            known[found] = self._letter(found)
+        return known[found]  # type: ignore[no-any-return]
 
     def _joined(self, other: Any, before: bool) -> Any:
         theirs = other.operands if type(other) is type(self) else self._operands_of(other)

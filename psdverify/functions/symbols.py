@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from typing import Any, NoReturn
 
 from psdverify.functions.tape import BRANCH, HASH, Tape
 
 
-def refusal(fault: str) -> Callable[..., NoReturn]:
+def refusal(fault: str) -> Any:
     """A method that ends the trace."""
     return lambda self, *arguments, **options: self.tape.stop(fault)
 
@@ -25,6 +24,9 @@ class Symbol:
 
     __bool__ = refusal(BRANCH)
     __hash__ = refusal(HASH)
+    __contains__ = refusal(
+        "uses `in`. Write `any(x[i : i + k] == word for i in ...)` for `word in x`"
+    )
     __repr__ = __str__ = __format__ = refusal("turns letters, or a value made of them, into text")
     __reduce_ex__ = refusal("copies or pickles letters, or a value made of them")
     __array__ = refusal("hands letters to a part of NumPy that the trace does not follow")

@@ -40,8 +40,10 @@ class Tape:
         self.bounds: list[int] = []
         #: The rounding unit of the shortest type of float among the function's constants.
         self.epsilon = 0.0
-        #: What the trace could not follow, in words that continue "line 3 of k.py ...".
-        self.fault: str | None = None
+        #: The file and line of what the trace could not follow, and words that say what it does.
+        self.fault: tuple[str, int, str] | None = None
+        #: The symbol of each single letter, by its operand.
+        self.letters: dict[int, Any] = {}
         self._places: dict[Node, int] = {}
 
     def place(self, node: Node) -> int:
@@ -50,7 +52,7 @@ class Tape:
         if place == len(self.nodes):
             self.nodes.append(node)
             try:
-                self.bounds.append(bound_of(node, self.bounds))
+                self.bounds.append(1 if node[0] == "equal" else bound_of(node, self.bounds))
             except ProofError:
                 self.stop(f"makes numbers of more than {MAX_VALUE_BITS:,} bits")
         return place
@@ -65,7 +67,7 @@ class Tape:
         """Record the first fault, at the innermost line of the user's own."""
         while frame.f_back and (is_trusted(frame) or _package(frame) in sys.stdlib_module_names):
             frame = frame.f_back
-        self.fault = self.fault or f"{name_line(frame.f_code.co_filename, frame.f_lineno)} {fault}"
+        self.fault = self.fault or (frame.f_code.co_filename, frame.f_lineno, fault)
 
     def stop(self, fault: str) -> NoReturn:
         """End the trace."""
@@ -73,10 +75,11 @@ class Tape:
         raise Stopped
 
 
-def name_line(file: str, number: int) -> str:
-    """A line of source for a message."""
+def describe_fault(file: str, number: int, fault: str) -> str:
+    """A fault as a whole clause, which quotes its line where the source is at hand."""
     text = linecache.getline(file, number).strip()
-    return f"line {number} of {Path(file).name}" + (f", `{text:.100}`," if text else "")
+    quoted = f", `{text:.100}`," if text else ""
+    return f"line {number} of {Path(file).name}{quoted} {fault}"
 
 
 def is_trusted(frame: Any) -> bool:

@@ -13,7 +13,7 @@ from psdverify.functions.exponentials import Exponential
 from psdverify.functions.no_verdict import NoVerdict
 from psdverify.functions.stand_ins import accepting_symbols
 from psdverify.functions.strings import Text, Tokens
-from psdverify.functions.tape import Stopped, Tape
+from psdverify.functions.tape import Stopped, Tape, describe_fault
 from psdverify.functions.values import Value, constant
 from psdverify.functions.watch import watching
 from psdverify.search.sequences import Strings
@@ -72,7 +72,7 @@ class Tracer:
             if tape.fault is None:
                 why = str(error) if isinstance(error, NoVerdict) else _raising(error, lengths)
                 raise NoVerdict(why) from None
-        raise NoVerdict(tape.fault)
+        raise NoVerdict(describe_fault(*tape.fault))
 
     def _piece(self, result: Any, lengths: Pair) -> Piece:
         tape, outer = self._tape, None

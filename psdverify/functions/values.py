@@ -59,7 +59,8 @@ class Value(Symbol):
             long = long.scaled(factor, factor, kind)
         factor = over // short.denominator
         self.tape.charge(short.count + 1)
-        long.terms += [(node, c * factor) for node, c in short.terms[: short.count]]
+        for node, c in short.terms[: short.count]:
+            long.terms.append((node, c * factor))
         return Value(self.tape, kind, long.terms, long.constant + short.constant * factor, over)
 
     def as_node(self) -> tuple[int, int, int]:
@@ -85,7 +86,7 @@ class Value(Symbol):
         return other if type(other) is Value else constant(self.tape, other)
 
     def __add__(self, other: Any) -> Any:
-        if (other := self._read(other)) is None:
+        if type(other) is not Value and (other := constant(self.tape, other)) is None:
             return NotImplemented
         kind = self.kind | other.kind
         return self | other if kind == NUMPY_BOOL else self.plus(other, kind or INTEGER)

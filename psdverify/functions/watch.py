@@ -12,10 +12,11 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from psdverify.functions.tape import Tape, is_trusted
+from psdverify.functions.tape import Stopped, Tape, is_trusted
 
 # These come of the lengths alone, or of iteration, and real strings raise them too.
 _HARMLESS = (IndexError, KeyError, StopIteration, GeneratorExit)
@@ -23,6 +24,7 @@ _BLIND_BUILT_INS = {"type", "id", "callable", "dir"}
 _BLIND_ATTRIBUTES = {"is_", "is_not", "getsizeof"}
 
 
+@lru_cache(maxsize=256)
 def _blind_lines(code: CodeType) -> dict[int | None, str]:
     """The lines of this code that may tell a symbol from the real thing, with what they do."""
     lines: dict[int | None, str] = {}
@@ -47,23 +49,24 @@ def _blind_lines(code: CodeType) -> dict[int | None, str]:
 def watching(tape: Tape) -> Iterator[None]:
     """Notes the first such fault on the tape."""
     # By identity, since hashing code is slow. Holding the code keeps its identity from reuse.
-    known: dict[int, tuple[CodeType, dict[int | None, str] | None]] = {}
+    trusted: dict[int, CodeType] = {}
 
     def on_call(frame: Any, event: str, argument: Any) -> Callable[..., Any] | None:
-        code = frame.f_code
-        if id(code) not in known:
-            known[id(code)] = code, None if is_trusted(frame) else _blind_lines(code)
-        if (blind := known[id(code)][1]) is None:
+        if id(frame.f_code) in trusted:
             return None
-        frame.f_trace_lines = bool(blind)
+        if is_trusted(frame):
+            trusted[id(frame.f_code)] = frame.f_code
+            return None
+        frame.f_trace_lines = bool(_blind_lines(frame.f_code))
         return on_event
 
     def on_event(frame: Any, event: str, argument: Any) -> Callable[..., Any]:
         if event == "exception" and not issubclass(argument[0], _HARMLESS):
             if tape.fault is None:
                 tape.note(f"raises {_name(argument[1])} on symbolic strings", frame)
-        elif event == "line" and (fault := (known[id(frame.f_code)][1] or {}).get(frame.f_lineno)):
+        elif event == "line" and (fault := _blind_lines(frame.f_code).get(frame.f_lineno)):
             tape.note(fault, frame)
+            raise Stopped  # Before the line can keep a symbol, say in a cache by `id`.
         return on_event
 
     earlier = sys.gettrace()  # A debugger's, or a coverage tool's.

@@ -101,6 +101,7 @@ def moments(pieces: dict[Pair, Monomials], letters: int) -> tuple[Matrix, int]:
     for (m, n), piece in pieces.items():
         for monomial, coefficient in piece.items():
             # Groups are independent, and a mean divides by q for each letter that it involves.
+            items: list[tuple[Feature, Feature, int]]
             items = [((), (), coefficient * letters ** (most - counts[monomial]))]
             for factor in factors[monomial]:
                 items = [(a + c, b + d, u * v) for a, b, u in items for c, d, v in factor]
@@ -128,7 +129,8 @@ def without_constants(matrix: Matrix, lengths: list[int]) -> Matrix:
     Such coefficients are spanned by the features other than 1, and by the differences between
     the mean over the strings of one length and that over the strings of the first length.
     """
-    first, *others = [((), length) for length in lengths]
+    constants: list[Row] = [((), length) for length in lengths]
+    first, *others = constants
     for _ in ("rows", "columns"):
         dropped = matrix.pop(first, {})
         spend(len(dropped) * len(others) + sum(map(len, matrix.values())))

@@ -14,6 +14,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal
 
 from psdverify.terms.checks import require, spend
@@ -118,12 +119,16 @@ def _product(first: Monomials, second: Monomials, cost: float) -> Monomials:
 
 def as_words(monomial: frozenset[Pair]) -> tuple[Word, Word] | None:
     """Rising positions i and j such that it says x[i₁] = y[j₁], x[i₂] = y[j₂], …, if it does."""
-    if not all(right >= 0 and (left + right) % 2 for left, right in monomial):
-        return None
-    places = sorted((b // 2, a // 2) if a % 2 else (a // 2, b // 2) for a, b in monomial)
-    in_x, in_y = tuple(i for i, _ in places), tuple(j for _, j in places)
-    rises = len(set(in_x)) == len(in_x) and list(in_y) == sorted(set(in_y))
-    return (in_x, in_y) if rises else None
+    places = []
+    for a, b in monomial:
+        if b < 0 or a % 2 == b % 2:
+            return None
+        places.append((b // 2, a // 2) if a % 2 else (a // 2, b // 2))
+    places.sort()
+    for (i, j), (next_i, next_j) in pairwise(places):
+        if i == next_i or j >= next_j:
+            return None
+    return tuple(zip(*places, strict=True)) if places else ((), ())  # type: ignore[return-value]
 
 
 def spell(program: Program, alphabet: Sequence[str], factor: Fraction) -> Iterator[str]:

@@ -39,6 +39,17 @@ def swallowed_type_error(x, y):
         return matches(x, y)
 
 
+def substring(x, y):
+    return matches(x, y) - 99 * (RARE in x)
+
+
+def cut_short(x, y):
+    try:
+        return -99 * any((x == RARE, y == RARE)[i] for i in range(3))
+    except IndexError:
+        return matches(x, y)
+
+
 def counted(x, y):
     return sum((Counter(x) & Counter(y)).values())
 
@@ -118,6 +129,8 @@ def trace(function):
         (branch, r"if a == b\)`, branches on a letter.*total \+= w"),
         (swallowed_branch, "if x == RARE:`, branches"),
         (swallowed_type_error, "join.*raises TypeError"),
+        (substring, "uses `in`"),
+        (cut_short, "raises"),
         (counted, "Counter.*key of a dictionary"),
         (as_text, "into text"),
         (by_identity, "uses `is`"),
