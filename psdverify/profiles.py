@@ -83,6 +83,8 @@ def limited(shifts: Mapping[Any, Any], reach: Iterable[int]) -> dict[int, tuple[
     if not is_list(reach):
         raise TypeError(f"reach must list the greatest shift of each position, not {reach!r:.40}")
     greatest = np.asarray(reach if hasattr(reach, "__len__") else list(reach))
+    if greatest.dtype.kind == "U":  # As a file or a command gives it.
+        greatest = np.array([_real(word, "each reach") for word in greatest.tolist()])
     if greatest.ndim != 1 or not len(greatest) or greatest.dtype.kind not in "iuf":
         raise ValueError("reach must list one whole number for each position")
     if len(wrong := np.flatnonzero(~(greatest >= 0) | (greatest != np.floor(greatest)))):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from inspect import signature
 from pathlib import Path
@@ -16,6 +17,8 @@ from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.weights import Weights
 
 _LONG_PROFILE = 10**6
+# No powers, as SymPy would work out 9**9**9 in full.
+_RADICALS = re.compile(r"([-+/(). \d]|\*(?!\*)|sqrt|cbrt|cos|sin|pi)*")
 
 WeightsArgument = Annotated[
     Path | None,
@@ -44,8 +47,8 @@ Shifts = Annotated[
     list[str] | None,
     typer.Option(
         "--shift",
-        help="A shift and its weight, as 3=1/8; repeat it for more. Or a profile over shifts "
-        "1..S: raetsch:S, shogun:S, linear:S, exponential:S,WIDTH or gaussian:S,WIDTH. "
+        help="A shift and its weight, as 3=1/8; repeat it for more. check also takes "
+        "1=1/sqrt(2). Or a profile over shifts 1..S: raetsch:S, shogun:S, linear:S, exponential:S,WIDTH or gaussian:S,WIDTH. "
         "3=[1/8,0,1/4] gives a weight for each position, and reach:2,0,1,1 limits the other "
         "shifts to a greatest shift at each position.",
     ),
@@ -68,7 +71,7 @@ def weights_from_options(
         if text.lower().startswith("reach:"):
             if reach is not None:
                 raise ValueError("the reach is given twice")
-            reach = [_number(word) for word in _read_list(text.partition(":")[2])]
+            reach = _read_list(text.partition(":")[2])
             continue
         for shift, weight in _read_shifts(text).items():
             if shift in stated:
@@ -115,10 +118,6 @@ def _read_list(text: str) -> list[str]:
     return text.strip("[] ").split(separator) if text.strip("[] ") else []
 
 
-def _number(word: str) -> int | str:
-    return int(word) if word.strip().isdecimal() else word
-
-
 def _read_shifts(text: str) -> Any:
     if text.partition(":")[0].lower() in profiles.SHIFT_PROFILES:
         return _profile(profiles.SHIFT_PROFILES, text)
@@ -129,13 +128,24 @@ def _read_shifts(text: str) -> Any:
             f"({', '.join(profiles.SHIFT_PROFILES)}), not {text!r:.40}"
         )
     # Only brackets make a list, so that the decimal comma of 1=0,5 cannot pass for one.
-    is_list = weight.lstrip().startswith("[")
-    return Weights(None, {shift: _read_list(weight) if is_list else weight}).shifts
+    if weight.lstrip().startswith("["):
+        return Weights(None, {shift: _read_list(weight)}).shifts
+    return Weights(None, {shift: _irrational(weight) if "(" in weight else weight}).shifts
+
+
+def _irrational(text: str) -> Any:
+    from psdverify.formulas.values import to_sympy
+
+    if not _RADICALS.fullmatch(text):
+        raise ValueError(
+            f"cannot read the weight {text!r:.40}: it may use + - * /, sqrt, cbrt, cos, sin and pi"
+        )
+    return to_sympy(text)
 
 
 def _profile(known: Mapping[str, Callable[..., Any]], text: str, *leading: int) -> Any:
     name, _, rest = text.lower().partition(":")
-    values = [_number(word) for word in rest.split(",") if rest]
+    values = [int(v) if v.strip().isdecimal() else v for v in rest.split(",") if rest]
     try:
         signature(known[name]).bind(*leading, *values)
     except TypeError:

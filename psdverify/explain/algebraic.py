@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -44,6 +45,11 @@ def _pattern(pattern: Sequence[Real], roots: Sequence[Root]) -> str:
     return f"({listed})" if pattern[1:] else listed
 
 
+def _repeats(term: RealCoefficients) -> bool:
+    patterns = [(0, term.positions), *term.shifts]
+    return any(1 < len(one) < (term.length or math.inf) - shift for shift, one in patterns)
+
+
 @describe.register
 def _coefficients(term: RealCoefficients) -> Prose:
     roots = term.roots
@@ -54,7 +60,7 @@ def _coefficients(term: RealCoefficients) -> Prose:
         "the coefficient matrix $C$ @size for the weights $@values$@repeat,",
         size="of every length" if term.length is None else f"on {term.length} positions",
         values=TeX(r",\ \allowbreak ".join(values)),
-        repeat=", which repeat" if term.length is None and term.period > 1 else "",
+        repeat=", which repeat" if _repeats(term) else "",
     )
     for root in roots[:_SHOWN]:
         text = say(

@@ -97,7 +97,7 @@ def _from_document(document: Any) -> Weights:
         raise ValueError("expected the keys 'positions' or 'length', and 'shifts'")
     fields = _without_repeats([(key.lower(), value) for key, value in document.items()])
     version = fields.get("version", VERSIONS[-1])
-    if type(version) is not int or version not in VERSIONS:
+    if str(version).removesuffix(".0") not in map(str, VERSIONS):
         raise ValueError(f"it has version {version!r:.40}, and this psdverify reads 1 and 2")
     for key in fields:
         if key not in _KEYS:

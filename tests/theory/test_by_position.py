@@ -184,7 +184,7 @@ def test_a_reach_in_a_file_and_on_the_command_line(tmp_path, run):
         ("check --shift 1=0,5", "finite number"),
         ("check --length 5 --shift 1=[1,1]", "at length 5 it needs 4"),
         ("check --length 5 --shift 1=1 --shift reach:1,1", "lists 2 positions, but there are 5"),
-        ("check --shift 1=1 --shift reach:1,x", "whole number"),
+        ("check --shift 1=1 --shift reach:1,x", "each reach"),
         ("check --shift reach:1,1", "needs the shift weights"),
         ("region --shift 1=[1,1]", "a weight for each position"),
         ("region --shift 1=[1,1] --shifts 2", "a weight for each position"),

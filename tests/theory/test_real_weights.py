@@ -159,3 +159,17 @@ def test_the_command_checks_periodic_weights_at_every_length(run):
     assert (code, "every length" in out) == (0, True)
     assert run("check", "--positions", "periodic:2,2,1", "--shift", "1=1/2")[0] == 1
     assert "0.474137" in run("bound", "--positions", "periodic:2,2,1")[1]
+
+
+@pytest.mark.parametrize(
+    ("weight", "code"),
+    [
+        ("1/sqrt(2)", 0),
+        ("1/(2*cos(pi/5))+1/9", 1),
+        ("(9)**9**9", 2),
+        ("sqrt(-1)", 2),
+        ("cos(1)", 2),
+    ],
+)
+def test_the_command_reads_irrational_weights(run, weight, code):
+    assert run("check", "--length", 3, "--shift", f"1={weight}")[0] == code
