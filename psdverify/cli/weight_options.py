@@ -47,10 +47,10 @@ Shifts = Annotated[
     list[str] | None,
     typer.Option(
         "--shift",
-        help="A shift and its weight, as 3=1/8; repeat it for more. check also takes "
-        "1=1/sqrt(2). Or a profile over shifts 1..S: raetsch:S, shogun:S, linear:S, exponential:S,WIDTH or gaussian:S,WIDTH. "
-        "3=[1/8,0,1/4] gives a weight for each position, and reach:2,0,1,1 limits the other "
-        "shifts to a greatest shift at each position.",
+        help="A shift and its weight, as 3=1/8; repeat it for more. 3=[1/8,0,1/4] gives a weight "
+        "for each position, and check also takes 1=1/sqrt(2). Or a profile over shifts 1..S: "
+        "raetsch:S, shogun:S, linear:S, exponential:S,WIDTH or gaussian:S,WIDTH. reach:2,0,1,1 "
+        "limits the other shifts to a greatest shift at each position.",
     ),
 ]
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from psdverify.terms.numerals import show_number, write_number
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.margins import margin
 from psdverify.theory.region_conditions import condition_polytopes
-from psdverify.theory.region_tracing import Trace, trace_slice
+from psdverify.theory.region_tracing import Trace, embed, trace_slice
 from psdverify.theory.spectrahedron import BOX, body_of, classify
 from psdverify.theory.weights import Weights
 from psdverify.verdict import Json, html_table
@@ -159,7 +158,7 @@ class Region:
         shapes = {}
         for name, vertices in condition_polytopes(weights, axes, held).items():
             scales = np.where(vertices.any(axis=0), np.abs(vertices).max(axis=0, initial=0), 1)
-            shapes[name] = _embed(vertices / scales, scales, [s in axes for s in self.shifts], free)
+            shapes[name] = embed(vertices / scales, scales, [s in axes for s in self.shifts], free)
         if _has_limit(weights, [*self.shifts, *weights.active_shifts]):
             rays = 120 if len(self.shifts) < 3 else 360
             limit = _region(Weights(None, weights.shifts), self.shifts, rays, prove=False)
@@ -241,7 +240,7 @@ def _region(weights: Weights, shifts: tuple[int, ...], rays: int, prove: bool = 
         trace, scales = _traced(weights, axes, [s for s in moving if s not in axes], rays, prove)
     traced, free = [s in axes for s in shifts], [s not in moving + pinned for s in shifts]
     (inner, low), (outer, high) = (
-        _embed(points, scales, traced, free) for points in (trace.inside, trace.around)
+        embed(points, scales, traced, free) for points in (trace.inside, trace.around)
     )
     halfspaces = np.zeros((len(trace.halfspaces), 1 + len(shifts)))
     halfspaces[:, [True, *traced]] = trace.halfspaces / [1, *scales]
@@ -282,23 +281,6 @@ def _traced(
         vertices = hull(trace.inside)[0]
         trace = Trace(vertices[list(map(is_proved, vertices))], trace.around, trace.halfspaces)
     return trace, scales
-
-
-def _embed(
-    points: Floats, scales: Floats, traced: Sequence[bool], free: Sequence[bool]
-) -> tuple[Floats, float]:
-    """The hull's vertices over all the shifts, and its measure. Other axes are free, or 0."""
-    outline, measure = hull(points)
-    signs = list(product((-math.inf, math.inf), repeat=sum(free)))
-    copies = np.zeros((len(signs), len(outline), len(traced)))
-    copies[:, :, traced] = outline * scales
-    copies[:, :, free] = np.array(signs)[:, None]
-    vertices = copies.reshape(-1, len(traced))
-    if len(traced) == 2 and len(vertices) == 4 and any(free):
-        vertices = vertices[[0, 1, 3, 2] if traced[0] else [0, 2, 3, 1]]
-    if measure == 0 or sum(traced) + sum(free) < len(traced):
-        return vertices, 0.0
-    return vertices, math.inf if any(free) else measure * float(scales.prod())
 
 
 def _has_limit(weights: Weights, shifts: Sequence[int]) -> bool:

@@ -8,8 +8,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from psdverify.linalg.band import Floats, ProportionalBand
+from psdverify.linalg.band import Floats
 from psdverify.linalg.polytopes import corners, hull
+from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.margins import Real, corollary1_bound, margin
 from psdverify.theory.weights import Weights
 
@@ -48,7 +49,7 @@ def _row_sums(weights: Weights, shifts: Sequence[int]) -> Floats:
     """What a unit of each shift weight adds to each row of C, over the row's diagonal entry."""
     if weights.length is None:
         return np.full((1, len(shifts)), 2.0)
-    mantissas, exponents = ProportionalBand(weights.stored_positions, {}).split(0)
+    mantissas, exponents = CoefficientMatrix(weights).split(0)
     costs = np.zeros((weights.length, len(shifts)))
     for column, s in zip(costs.T, shifts, strict=True):
         falls = np.ldexp(mantissas[:-s] / mantissas[s:], exponents[:-s] - exponents[s:])

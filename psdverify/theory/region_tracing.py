@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from psdverify.linalg.band import Floats
 from psdverify.linalg.cholesky import UNIT_ROUNDOFF
-from psdverify.linalg.polytopes import corners, is_proved_empty
+from psdverify.linalg.polytopes import corners, hull, is_proved_empty
 from psdverify.theory.spectrahedron import BOX, Body
 
 _ROUND_GROWTH = 0.4
@@ -151,3 +152,20 @@ def _sound_halfspaces(body: Body, cuts: Floats, held: Floats) -> Floats:
     # A cut's entries are at most 2, and an admissible point's at most BOX.
     room = count * BOX * (body.cut_error + 4 * (count + 8) * UNIT_ROUNDOFF)
     return np.column_stack([1 + cuts[:, dimension:] @ held + room, cuts[:, :dimension]])
+
+
+def embed(
+    points: Floats, scales: Floats, traced: Sequence[bool], free: Sequence[bool]
+) -> tuple[Floats, float]:
+    """The hull's vertices over all the shifts, and its measure. Other axes are free, or 0."""
+    outline, measure = hull(points)
+    signs = list(product((-math.inf, math.inf), repeat=sum(free)))
+    copies = np.zeros((len(signs), len(outline), len(traced)))
+    copies[:, :, traced] = outline * scales
+    copies[:, :, free] = np.array(signs)[:, None]
+    vertices = copies.reshape(-1, len(traced))
+    if len(traced) == 2 and len(vertices) == 4 and any(free):
+        vertices = vertices[[0, 1, 3, 2] if traced[0] else [0, 2, 3, 1]]
+    if measure == 0 or sum(traced) + sum(free) < len(traced):
+        return vertices, 0.0
+    return vertices, math.inf if any(free) else measure * float(scales.prod())

@@ -11,10 +11,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from psdverify.linalg.band import Floats, ProportionalBand
+from psdverify.linalg.band import Floats
 from psdverify.linalg.barrier import BlockBarrier, central_path
 from psdverify.linalg.cholesky import UNIT_ROUNDOFF, ScaledBand, cholesky, slack
 from psdverify.proof.weights.symbol import MAX_SYMBOL_DEGREE
+from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.weights import Weights
 
 #: No admissible point has a coordinate this large: a 2 × 2 minor would be negative.
@@ -36,7 +37,7 @@ def classify(weights: Weights, shifts: Iterable[int]) -> tuple[list[int], list[i
     """
     if weights.length is None:
         return list(shifts), []
-    used = ProportionalBand(weights.stored_positions, {}).split(0)[0] != 0
+    used = CoefficientMatrix(weights).split(0)[0] != 0
     reaching = [s for s in shifts if s < len(used) and used[:-s].any()]
     pinned = [s for s in reaching if (used[:-s] & ~used[s:]).any()]
     return [s for s in reaching if s not in pinned], pinned
@@ -107,11 +108,11 @@ class BandBody(Body):
     """One length. Every point that ``shoot`` returns is proved inside by ``cholesky``."""
 
     def __init__(self, weights: Weights, shifts: Sequence[int]) -> None:
-        main = weights.stored_positions
-        alone = (ScaledBand.of(ProportionalBand(main, {s: 1}), normalise=True) for s in shifts)
+        matrices = (CoefficientMatrix(weights.with_shifts({shift: 1})) for shift in shifts)
+        alone = (ScaledBand.of(matrix, normalise=True) for matrix in matrices)
         # Powers of two add no rounding, and bring each shift's largest entry into [1/4, 1).
         self.units = [Fraction(2) ** -scaled.exponent for scaled in alone]
-        band = ProportionalBand(main, dict(zip(shifts, self.units, strict=True)))
+        band = CoefficientMatrix(weights.with_shifts(dict(zip(shifts, self.units, strict=True))))
         self._storage = np.asfortranarray(ScaledBand.of(band).storage)
         self._offsets = [s // band.stride for s in shifts]
         self._diagonal = self._storage[0].copy()
