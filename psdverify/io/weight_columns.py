@@ -10,6 +10,7 @@ import numpy as np
 
 from psdverify.files import PathLike
 from psdverify.io.number_tables import Table, counts_up, is_name, read_table
+from psdverify.theory.weight_lists import ExactList
 
 _POSITION = re.compile(r"((pos(ition)?s?|index|i|site)( *[(\[].*|[ _]\w\w)?)?", re.IGNORECASE)
 _WEIGHT = re.compile(r"(position[ _-]?)?weights?|w(_?i)?", re.IGNORECASE)
@@ -49,12 +50,9 @@ def read_positions(path: PathLike, column: str | int | None) -> Any:
     values = weights.fractions()
     if may_end_in_total:
         _refuse_total(table, [values[cell] for cell in weights.cells])
-    if all(map(_is_float, values.values())):
-        floats = {cell: float(value) for cell, value in values.items()}
-        return np.array([floats[cell] for cell in weights.cells])
-    if len(values) == len(weights.cells):
-        return [*values.values()]
-    return [values[cell] for cell in weights.cells]
+    code_of = {cell: code for code, cell in enumerate(values)}
+    codes = np.fromiter(map(code_of.__getitem__, weights.cells), np.intp, len(weights.cells))
+    return ExactList.of(list(values.values()), codes)
 
 
 def is_headed_as_weights(table: Table) -> bool:
@@ -88,11 +86,6 @@ def _refuse_short_header(table: Table) -> None:
             f"above it, which starts with {header[0]!r:.40}, has {len(header)}; fill that in, or "
             "start it with # if it is a title, and write numbers with a decimal point"
         )
-
-
-def _is_float(value: Fraction) -> bool:
-    top, bottom = value.as_integer_ratio()
-    return bottom.bit_count() == 1 and abs(top) < 2**53 and bottom < 2**1000
 
 
 def _names(table: Table) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -14,6 +15,8 @@ from psdverify.linalg.cholesky import UNIT_ROUNDOFF, ScaledBand, StreamedBand, c
 Bracket = tuple[Fraction | float, Fraction | float, Fraction | float]
 
 _COMPILE_FROM_SIZE = 20_000
+#: Up to this length, bisection with LAPACK takes less time than loading Numba does.
+_BISECT_UP_TO_SIZE = 2_000_000
 _FLAT_FROM_SIZE = 400_000
 
 
@@ -84,10 +87,26 @@ def _chain_estimate(couplings: Floats) -> float:
         sides, zeros = np.sqrt(couplings[:-1] / largest), np.zeros(len(couplings))
         least = eigvalsh_tridiagonal(zeros, sides, select="i", select_range=(0, 0))[0]
         return -1 / (float(least) * math.sqrt(largest))
+    if "numba" not in sys.modules and len(couplings) <= _BISECT_UP_TO_SIZE:
+        return _bisected(np.sqrt(couplings[:-1] / largest)) / math.sqrt(largest)
     from psdverify.linalg.loops import STEPS, largest_square
 
     padded = np.concatenate([couplings, np.zeros(-len(couplings) % STEPS)])
     return math.sqrt(largest_square(padded, 0.25 / largest, 1 / largest))
+
+
+def _bisected(sides: Floats) -> float:
+    """The largest factor on these off-diagonal entries, whose greatest is 1."""
+    from scipy.linalg.lapack import dpttrf
+
+    low, high = 0.5, 1.0
+    diagonal, scaled = np.empty(len(sides) + 1), np.empty_like(sides)
+    while high - low > 16 * UNIT_ROUNDOFF:
+        middle = (low + high) / 2
+        diagonal.fill(1)
+        fails = dpttrf(diagonal, np.multiply(sides, middle, out=scaled), True, True)[2]
+        low, high = (low, middle) if fails else (middle, high)
+    return (low + high) / 2
 
 
 def _largest_pull(unit: Floats) -> float:
