@@ -171,10 +171,14 @@ def test_the_spectrum_on_both_strands(X, k):
     assert kernel.pair(X[0], X[-1]) == literal(X[0], X[-1])
 
 
-def test_rna_is_not_silently_left_out():
-    with pytest.raises(ValueError, match="write T for U"):
-        GappedKmer(3, 2, reverse_complement=True)(["ACGUACGU"])
-    assert GappedKmer(3, 3, True, ignore="U")(["ACGUACG"]) == 4
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [("acguacgu", "write T for U"), ("MKVLAAGIVELPQ", "proteins"), ((0, 1, 2), "no letters")],
+)
+def test_other_sequences_are_not_silently_left_out(x, message):
+    with pytest.raises(ValueError, match=message):
+        GappedKmer(3, 2, reverse_complement=True)([x])
+    assert GappedKmer(3, 2, reverse_complement=True, ignore=list(x))([x]) == 0
 
 
 def test_symbolic_weights():

@@ -163,6 +163,14 @@ def test_a_proof_that_needs_every_letter_does_not_survive_an_ignored_one(folder)
     assert_sound(verdict, kernel, "ACN", 5, folder)
 
 
+@pytest.mark.parametrize("alphabet", ["AN", "ACN"])
+def test_weights_for_every_length_get_a_witness(folder, alphabet):
+    kernel = kernels.WeightedDegree(2, shifts={1: "0.6"}, ignore="N", **LOOSE)
+    verdict = pv.verify(kernel, alphabet=alphabet)
+    assert verdict.status == "not_psd"
+    assert_sound(verdict, kernel, alphabet, len(verdict.witness.inputs[0]), folder)
+
+
 def test_a_refutation_that_needs_the_ignored_letter_does_not_survive():
     kernel = kernels.Shifted({"AA": 1, "NN": 1, "AN": 2})
     assert pv.verify(kernel, length=3).status == "not_psd"

@@ -20,6 +20,8 @@ from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import LeftAligned, Lift
 from psdverify.terms.words import DNA, Ignoring, Mismatches
 
+_ONLY_IN_PROTEINS = set("EFILPQ")
+
 
 def _read_letters(letters: Any, name: str) -> str | tuple[Hashable, ...]:
     if isinstance(letters, str):
@@ -55,11 +57,7 @@ class StringKernel(Kernel):
         kept = self._kept(strings.alphabet)
         if not is_dna:
             return _recoded(strings, kept, {letter: code for code, letter in enumerate(kept)})
-        if {"U", "u"} & set(kept) and not {"T", "t"} & set(strings.alphabet):
-            raise ValueError(
-                "reverse_complement is for DNA, and these strings hold U but no T: write T for U, "
-                'or pass ignore="Uu" to leave out the words that hold it'
-            )
+        _require_dna(kept, strings.alphabet)
         codes = {a: code for code, base in enumerate(DNA) for a in (base, base.lower())}
         return _recoded(strings, DNA, {letter: codes[letter] for letter in kept if letter in codes})
 
@@ -84,6 +82,23 @@ class StringKernel(Kernel):
             named = zip(alphabet, letter_names(alphabet), strict=True)
             names = tuple(name for letter, name in named if letter not in kept)
         return Ignoring(term, names) if names else term
+
+
+def _require_dna(kept: Alphabet, alphabet: Alphabet) -> None:
+    """Stray letters are left out, but of other sequences that would leave next to nothing."""
+    capitals = {letter.upper() for letter in kept if isinstance(letter, str)}
+    if "U" in capitals and not {"T", "t"} & set(alphabet):
+        fault = "hold U but no T: write T for U"
+    elif len(capitals & _ONLY_IN_PROTEINS) > 3:
+        fault = "look like proteins: compute them on one strand"
+    elif kept and not any(isinstance(letter, str) for letter in alphabet):
+        fault = "hold no letters: write them in A, C, G and T"
+    else:
+        return
+    raise ValueError(
+        f"reverse_complement is for DNA, but these strings {fault}, or list what is to be left "
+        "out in ignore"
+    )
 
 
 def _recoded(strings: Encoded, alphabet: Alphabet, codes: dict[Any, int]) -> Encoded:

@@ -33,8 +33,11 @@ from psdverify.theory.prover import (
 )
 from psdverify.theory.tactics.lifts import restricted
 from psdverify.verdict import Witness
+from psdverify.witnesses.base import witness_of
 
 _ROUNDING = Fraction(1, 2**50)
+#: Where weights that fail on long enough strings are tried for a witness.
+_SHORT_LENGTHS = [2**n for n in range(1, 14)]
 
 
 @tactic.register
@@ -141,6 +144,11 @@ def _ignoring_margin(term: Ignoring, domain: Inputs) -> Any:
 
 @find_witness.register
 def _ignoring_witness(term: Ignoring, derivation: Derivation) -> Witness | None:
-    if not isinstance(derivation.rule, KeptLetters):
-        return None
-    return find_witness(term.part, derivation.premises[0])
+    if isinstance(derivation.rule, KeptLetters):
+        return find_witness(term.part, derivation.premises[0])
+    _, domain = derivation.subject
+    for length in _SHORT_LENGTHS if term.lift and term.lift.length_on(domain) is None else ():
+        short = attempt(LoneWords(), term, Inputs(length, domain.alphabet), "not_psd")
+        if short.derivation:
+            return witness_of(short.derivation)
+    return None
