@@ -2,6 +2,7 @@ from . import datasets, domains, io, kernels, plot, profiles, scale, sklearn, te
 from .dispatch import verify
 from .formulas.admissible import admissible
 from .kernels.guard import NotPSDError
+from .learning.learn import learn_weights
 from .linalg.nearest import nearest_psd
 from .paper.counterexample import counterexample
 from .search.falsify import falsify
@@ -36,6 +37,7 @@ __all__ = [
     "geometric_bound",
     "io",
     "kernels",
+    "learn_weights",
     "margin",
     "nearest_psd",
     "plot",

@@ -1,5 +1,6 @@
 from .codon import counterexample
 from .coefficient_plots import coefficients, pivots, weights
+from .learning import learned
 from .regions import region
 from .samples import importance, spectrum
 from .shift_bounds import bounds
@@ -10,6 +11,7 @@ __all__ = [
     "coefficients",
     "counterexample",
     "importance",
+    "learned",
     "pivots",
     "region",
     "save",

@@ -14,6 +14,7 @@ from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import as_inputs
 from psdverify.kernels.strings.letters import as_letters, encode
 from psdverify.numbers import whole_number
+from psdverify.sklearn.learned import LearnedWeights
 
 
 def position_importance(
@@ -58,7 +59,8 @@ def position_importance(
 def _decision_values(model: Any) -> Callable[[list[Any]], Floats]:
     """A function from sequences to a column for each of the model's real-valued outputs."""
     check_is_fitted(model)
-    model = deepcopy(getattr(model, "best_estimator_", model))
+    model = getattr(model, "best_estimator_", model)
+    model = deepcopy(model.estimator_ if isinstance(model, LearnedWeights) else model)
     # The default, one against the rest, counts votes and hides how far the values moved.
     shapes = [name for name in model.get_params() if name.endswith("decision_function_shape")]
     model.set_params(**dict.fromkeys(shapes, "ovo"))

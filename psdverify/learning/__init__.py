@@ -1,0 +1,1 @@
+"""Position and shift weights that are learned from labels, and proved PSD."""
