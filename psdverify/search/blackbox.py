@@ -238,6 +238,8 @@ class BlackBox:
         if kinds <= _PLAIN and all(map(math.isfinite, results)):
             self.exact = False
             return np.array(results)
+        if kinds <= {int, bool} and max(map(abs, results)) < 2**53:
+            return np.array(results, dtype=np.int64).astype(object if self.exact else np.float64)
         results = [v.flat[0] if isinstance(v, np.ndarray) and v.size == 1 else v for v in results]
         numbers = [self._number(value, *pair) for value, pair in zip(results, pairs, strict=True)]
         return np.array(numbers, dtype=object if self.exact else np.float64)

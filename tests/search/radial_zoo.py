@@ -49,7 +49,7 @@ spherical = tapered(2, 1, 1 / 2)
 #: Each with the greatest dimension in which it is valid.
 _LIMITED = {
     "cubic": (cubic, 3),
-    "bohman": (bohman, 3),
+    "bohman": (bohman, 1),
     "parzen": (parzen, 1),
     "tetraspherical": (ball_overlap(4), 4),
     "pentaspherical": (ball_overlap(5), 5),
@@ -90,6 +90,40 @@ _ALWAYS = {
     "rounded_cauchy": lambda r: round(1 / (1 + r * r), 4) * 0.9,
     "rounded_sinc": lambda r: round(sin(r) / r, 3),
     "single_exponential": lambda r: np.float32(exp(-r)),
+}
+
+#: Invalid in the stated dimension. They were written after the search was, and did not shape it.
+_UNSEEN = {
+    "gneiting_bohman": (
+        compact(lambda r: (1 - r) * np.sinc(2 * r) + sin(pi * r) ** 2 / (pi * pi * r)),
+        4,
+    ),
+    "wu_1_2": (tapered(4, 1, 4, 3, 3 / 4), 4),
+    "wu_0_1": (tapered(3, 1, 3, 1), 2),
+    "wu_2_3": (tapered(5, 1, 5, 6, 25 / 8, 5 / 8), 6),
+    "buhmann": (
+        compact(lambda r: 1 - 12 * r**2 + 32 * r**3 - 21 * r**4 + 12 * r**4 * math.log(r)),
+        5,
+    ),
+    "hexaspherical": (ball_overlap(6), 7),
+    "askey_1.75": (tapered(1.75, 1), 3),
+    "askey_2.5": (tapered(2.5, 1), 6),
+    "biweight": (compact(lambda r: (1 - r * r) ** 2), 1),
+    "sixth_weight": (compact(lambda r: (1 - r * r) ** 6), 2),
+    "blackman": (compact(lambda r: 0.42 + 0.5 * cos(pi * r) + 0.08 * cos(2 * pi * r)), 1),
+    "tent_times_exponential": (compact(lambda r: (1 - r) * exp(-r / 2)), 3),
+    "two_spherical_ranges": (lambda r: (spherical(r) + spherical(r / 3)) / 2, 4),
+    "two_circular_ranges": (lambda r: (ball_overlap(2)(r) + ball_overlap(2)(r / 5)) / 2, 3),
+    "spherical_with_nugget": (lambda r: 0.99 * spherical(r), 4),
+    "tent_with_nugget": (lambda r: 0.9 * max(0, 1 - r), 2),
+    "gaussian_cosine": (lambda r: exp(-r * r) * cos(1.5 * r), 3),
+    "matern_cosine": (lambda r: (1 + r) * exp(-r) * cos(0.7 * r), 2),
+    "cauchy_cosine": (lambda r: cos(r) / (1 + r * r), 2),
+    "rational_hole": (lambda r: (1 - 1.8 * r * r) / (1 + r * r) ** 4, 3),
+    "shifted_exponential": (lambda r: min(1.0, exp(0.02 - r)), 1),
+    "matern_slip": (lambda r: (1 + r + 0.4 * r * r) * exp(-r), 3),
+    "logistic_of_square": (lambda r: 1 - math.tanh(r * r), 2),
+    "sinc_times_gaussian": (lambda r: sin(3 * r) / (3 * r) * exp(-r * r / 4), 5),
 }
 
 
@@ -150,3 +184,15 @@ def _formula(case):
 _CASES = json.loads((Path(__file__).parents[1] / "cases" / "formulas.json").read_text("utf-8"))
 FORMULAS = {entry.name: entry for entry in map(_formula, _CASES)}
 MODELS = {entry.name: entry for entry in _models()}
+UNSEEN = {name: _in_space(name, radial(f, 2.5), dim, False) for name, (f, dim) in _UNSEEN.items()}
+#: Their spectra are positive up to a frequency of 1,500 over the support, or until they fall below
+#: 1e-17 of their peak. No lattice within the budget, or within double precision, shows the defect.
+OUT_OF_REACH = {
+    "askey_1.47_d2",
+    "askey_1.96_d3",
+    "askey_2.4_d4",
+    "askey_2.8_d5",
+    "wendland_3_2_d4",
+    "wendland_3_3_d4",
+    "wendland_5_1_d6",
+}

@@ -16,7 +16,7 @@ from sklearn.metrics import pairwise
 import psdverify as pv
 from psdverify import domains, kernels
 from psdverify.search import falsify as module
-from tests.cases.zoo import common_substring, dot, edit_exp, power_exp
+from tests.cases.zoo import common_substring, dot, edit_distance, edit_exp, power_exp
 
 LINE, PLANE = domains.vectors(1, -3, 3), domains.vectors(2, -3, 3)
 quick = partial(pv.falsify, budget=12_000, seconds=None)
@@ -233,3 +233,70 @@ def test_progress_goes_to_standard_error(monkeypatch, capsys):
 def test_bad_arguments(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         pv.falsify(**{"kernel": dot, "domain": PLANE} | arguments)
+
+
+@pytest.mark.parametrize("dim", [1, 2, 3, 4])
+def test_a_function_of_two_vectors_is_not_taken_for_a_gram_function(dim):
+    box = domains.vectors(dim)
+    assert quick(lambda x, y: x @ y, box, budget=2000).status == "undecided"
+    # On two equal arrays of points this gives a PSD matrix, which is not what it means.
+    assert quick(lambda x, y: (x @ y.T) * (1 + np.linalg.norm(x - y)), box).status == "not_psd"
+
+
+@pytest.mark.parametrize(
+    ("calling", "kinds"),
+    [
+        ("pairs", (tuple, tuple)),
+        ("arrays", (np.ndarray, np.ndarray)),
+        ("numbers", (float, float)),
+        ("blocks", (np.ndarray, np.ndarray)),
+        ("gram", (np.ndarray,)),
+    ],
+)
+def test_a_stated_convention_is_the_only_one_used(calling, kinds):
+    seen = set()
+
+    def kernel(*inputs):
+        seen.add(tuple(map(type, inputs)))
+        is_batched = calling in ("blocks", "gram")
+        return np.ones((len(inputs[0]), len(inputs[-1]))) if is_batched else 1.0
+
+    assert quick(kernel, LINE, calling=calling).status == "undecided"
+    assert seen == {kinds}
+
+
+def test_a_convention_must_be_known_and_suit_the_inputs():
+    with pytest.raises(ValueError, match='"arrays" for'):
+        quick(dot, PLANE, calling="vectors")
+    with pytest.raises(ValueError, match="does not suit"):
+        quick(dot, PLANE, calling="numbers")
+
+
+@pytest.mark.parametrize(
+    ("distance", "domain"),
+    [
+        (lambda x, y: math.dist(x, y) ** 2.05, PLANE),
+        (lambda X, Y: pairwise.pairwise_distances(X, Y, "chebyshev"), domains.vectors(3)),
+        (edit_distance, domains.strings("AB", 1, 6)),
+    ],
+)
+def test_a_distance_that_lacks_negative_type(distance, domain):
+    verdict = quick(distance, domain, negative_type=True)
+    assert "negative type" in verdict.covers
+    assert sum(verdict.witness.coefficients) == 0
+    assert printed_by(verdict, distance) == pytest.approx(verdict.witness.value)
+
+
+@pytest.mark.parametrize(
+    "distance",
+    [
+        math.dist,
+        lambda x, y: 1e6 + math.dist(x, y) ** 2,
+        lambda x, y: round(math.dist(x, y) ** 2, 2),
+        lambda x, y: np.float32(math.dist(x, y) ** 2),
+        lambda x, y: x[0] + y[0] - dot(x, y),
+    ],
+)
+def test_negative_type_is_not_accused(distance):
+    finding = quick(distance, PLANE, negative_type=True).details["finding"]
+    assert finding in ("nothing", "numerically_unstable")

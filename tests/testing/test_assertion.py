@@ -1,6 +1,7 @@
 import math
 import time
 
+import numpy as np
 import pytest
 
 import psdverify as pv
@@ -109,3 +110,66 @@ def test_a_proof_for_another_length_does_not_pass():
 def test_a_range_of_lengths_is_refuted_at_its_longest():
     with pytest.raises(AssertionError, match="length 10"):
         assert_psd(kernels.Shifted(shifts={1: 2}), domains.strings("ACGT", 8, 10))
+
+
+@pytest.mark.parametrize("options", [{}, {"params": {"scale": (1, 2)}}])
+def test_a_search_that_the_clock_ends_does_not_pass(options):
+    def slow(x, y, scale=1):
+        time.sleep(1e-4)
+        return scale * dot(x, y)
+
+    with pytest.raises(AssertionError, match="raise seconds=.*lower budget="):
+        assert_psd(slow, LINE, seconds=0.5, **options)
+
+
+def test_a_later_sample_does_not_clear_an_unconfirmed_one():
+    def offset(x, y):
+        return 1e7 + edit_exp(0.5)(x, y)
+
+    with pytest.raises(AssertionError, match="could not be told from noise"):
+        assert_psd(offset, domains.strings("AC", 1, 14), budget=40_000)
+
+
+def test_a_function_on_a_finite_domain_is_proved():
+    assert assert_psd(lambda x, y: len(x & y), domains.sets(5)).status == "psd"
+    assert assert_psd(lambda x, y: len(x ^ y), domains.sets(5), negative_type=True).status == "psd"
+    with pytest.raises(AssertionError, match="c @ K @ c"):
+        assert_psd(lambda x, y: len(x ^ y), domains.sets(5))
+
+
+def test_a_matrix_that_is_indefinite_by_rounding_passes():
+    x = np.random.default_rng(0).normal(size=(8, 30)).astype("f4")
+    assert assert_psd((x.T @ x).astype(float)).status != "not_psd"
+
+
+def test_a_formula_needs_a_proof():
+    assert assert_psd("exp(-r) * cos(r)", domains.space(2)).status == "psd"
+    with pytest.raises(AssertionError, match="Not PSD"):
+        assert_psd("exp(-r) * cos(r)", domains.space(3))
+
+
+def damped(x, y):
+    return math.exp(-math.dist(x, y)) * math.cos(math.dist(x, y))
+
+
+@pytest.mark.parametrize("code", [damped, lambda x, y: np.float32(damped(x, y))])
+def test_code_that_computes_a_proved_formula_passes(code):
+    verdict = assert_psd(code, domains.space(2), formula="exp(-r) * cos(r)")
+    assert verdict.status == "psd"
+    assert "tested on" in verdict.covers
+    with pytest.raises(AssertionError, match="Not PSD"):
+        assert_psd(code, domains.space(3), formula="exp(-r) * cos(r)")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        lambda x, y: 1.000001 * damped(x, y),
+        lambda x, y: damped(x, y) * (math.dist(x, y) < 8),
+        lambda x, y: damped(x, y) + 1e-6 * (x == y),
+        lambda x, y: damped(x, y) * (x <= y),
+    ],
+)
+def test_code_that_computes_something_else_fails(code):
+    with pytest.raises(AssertionError, match="where the formula gives"):
+        assert_psd(code, domains.space(2), formula="exp(-r) * cos(r)")
