@@ -1,7 +1,8 @@
-"""``falsify`` on kernels with known answers, beside the two usual tests by sampling.
+"""``falsify`` on kernels with known answers, beside the usual test of 30 random points.
 
-Each cell counts the seeds on which the kernel was called not PSD. One large sample takes as many
-evaluations as ``falsify`` may, so by default it runs on one seed.
+It prints, for each set of kernels, how many were called not PSD on every seed if they are invalid,
+and on some seed if they are valid. Name sets to run only those. ``--large`` adds one random sample
+that takes as many evaluations as ``falsify`` may, which is slow.
 """
 
 from __future__ import annotations
@@ -10,77 +11,73 @@ import argparse
 import math
 import statistics
 import time
-from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from random import Random
 
 import numpy as np
 
 import psdverify as pv
-from psdverify.search.falsify import BUDGET
 from psdverify.search.pools import as_domain
+from psdverify.search.turns import BUDGET
 from tests.cases import zoo
-from tests.search import second_zoo
+from tests.search import radial_zoo, second_zoo
 
 LARGE = math.isqrt(2 * BUDGET) - 1
-TESTS = (
-    "falsify",
-    "30 points, λ < −1e-8",
-    f"{LARGE} points, λ < −1e-8",
-    "the same, λ < −1e-8 λmax",
-)
+SETS = {
+    "zoo": zoo.ZOO,
+    "formulas": radial_zoo.FORMULAS,
+    "unseen": radial_zoo.UNSEEN,
+    "second": second_zoo.ZOO,
+    "models": radial_zoo.MODELS,
+}
 
 
-def spectrum(entry: zoo.Entry, size: int, seed: int) -> tuple[float, float]:
-    """The least and the greatest eigenvalue on random points."""
+def by_search(entry: zoo.Entry, seed: int) -> bool:
+    verdict = pv.falsify(entry.k, second_zoo.domain_of(entry), seed=seed, seconds=None)
+    return verdict.status == "not_psd"
+
+
+def by_sample(size: int, entry: zoo.Entry, seed: int) -> bool:
     domain, rng = as_domain(second_zoo.domain_of(entry)), Random(seed)
     points = [domain.draw(rng) for _ in range(size)]
     lower = np.zeros((size, size))
     for row, x in enumerate(points):
         lower[row, : row + 1] = [entry.k(x, y) for y in points[: row + 1]]
-    eigenvalues = np.linalg.eigvalsh(lower)
-    return eigenvalues[0], eigenvalues[-1]
+    return bool(np.linalg.eigvalsh(lower)[0] < -1e-8)
+
+
+def row(entries: list[zoo.Entry], test: Callable[[zoo.Entry, int], bool], seeds: int) -> str:
+    """The refuted, the accused, the median time, and the names of the first few mistakes."""
+    times, wrong = [], []
+    for entry in entries:
+        start = time.process_time()
+        if any(test(entry, seed) == entry.psd for seed in range(seeds)):
+            wrong.append(entry)
+        times.append((time.process_time() - start) / seeds)
+    valid, accused = (sum(entry.psd for entry in some) for some in (entries, wrong))
+    invalid, missed = len(entries) - valid, len(wrong) - accused
+    names = ", ".join(entry.name for entry in wrong[:5]) + ", ..." * (len(wrong) > 5)
+    counts = f"{invalid - missed} of {invalid} | {accused} of {valid}"
+    return f"{counts} | {statistics.median(times):.3f} s | {names}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--large-seeds", type=int, default=1)
-    parser.add_argument("--second", action="store_true", help="use the second set of kernels")
+    parser.add_argument("sets", nargs="*", default=["zoo", "unseen"], help=", ".join(SETS))
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--large", action="store_true")
     options = parser.parse_args()
-    entries = (second_zoo if options.second else zoo).ZOO.values()
+    tests = {"falsify": by_search, "30 points, λ < −1e-8": partial(by_sample, 30)}
+    if options.large:
+        tests[f"{LARGE} points, λ < −1e-8"] = partial(by_sample, LARGE)
 
-    print(f"| Kernel | PSD | {' | '.join(TESTS)} | falsify, slowest run |")
-    print("|---|---|" + "--:|" * (len(TESTS) + 1))
-    times: list[float] = []
-    totals: Counter[tuple[bool, int]] = Counter()
-    for entry in entries:
-        refuted = []
-        for seed in range(options.seeds):
-            start = time.perf_counter()
-            verdict = pv.falsify(entry.k, second_zoo.domain_of(entry), seed=seed)
-            times.append(time.perf_counter() - start)
-            refuted.append(verdict.status == "not_psd")
-        large = [spectrum(entry, LARGE, seed) for seed in range(options.large_seeds)]
-        outcomes = [
-            refuted,
-            [spectrum(entry, 30, seed)[0] < -1e-8 for seed in range(options.seeds)],
-            [least < -1e-8 for least, _ in large],
-            [least < -1e-8 * greatest for least, greatest in large],
-        ]
-        for test, runs in enumerate(outcomes):
-            totals[entry.psd, test] += any(runs) if entry.psd else bool(runs) and all(runs)
-        cells = " | ".join(f"{sum(runs)}/{len(runs)}" for runs in outcomes)
-        slowest = max(times[-options.seeds :])
-        print(
-            f"| {entry.name} | {'yes' if entry.psd else 'no'} | {cells} | {slowest:.2f} s |",
-            flush=True,
-        )
-
-    for psd, title in (False, "Refuted on every seed"), (True, "Accused on some seed"):
-        number = sum(entry.psd == psd for entry in entries)
-        cells = " | ".join(f"{totals[psd, test]} of {number}" for test in range(len(TESTS)))
-        print(f"| **{title}** | {'yes' if psd else 'no'} | {cells} | |")
-    print(f"\nfalsify: median {statistics.median(times):.2f} s, slowest {max(times):.2f} s")
+    print("| Kernels | Test | Invalid, refuted | Valid, accused | Median CPU time | Mistakes |")
+    print("|---|---|--:|--:|--:|---|")
+    for name in options.sets:
+        for title, test in tests.items():
+            cells = row(list(SETS[name].values()), test, options.seeds)
+            print(f"| {name} | {title} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -89,6 +89,8 @@ class Hunt:
                 lattices = shapes(self.box, self.domain, self._rng)
             if found := found or self._search(_WAVES if lattices else _RESERVE):
                 found = simplified(found, self.box, self.domain, self.judge)
+                if self.judge.is_broken():  # Simpler points may be what shows it.
+                    return None
                 return self.box.restored(found) if isinstance(self.box, Anchored) else found
             self.tactic = "lattices and waves"
             return search_waves(lattices, self.judge, self._rng, self.samples)

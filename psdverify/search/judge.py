@@ -248,11 +248,13 @@ class Judge:
             return True
         vector = np.array(coefficients, dtype=np.float64)
         before = strength(values, vector, noise)
+        # Stairs can grow without bound as two inputs meet, so a noisy kernel must bear more.
+        step = float(np.clip(_SAFETY * self._prober.level, 1e-7, 1e-3))
         affordable = min(self._box.budget.left // 2, 6000) // len(points) ** 2
         for _ in range(np.clip(affordable, 1, 8)):
             path = random_path(self._domain, self._rng)
             try:
-                moved = self._box.gram([path(point, 1e-7) for point in points]).astype(np.float64)
+                moved = self._box.gram([path(point, step) for point in points]).astype(np.float64)
             except KernelError:
                 return not (self._domain.continuous or self._prober.followed)
             if not before / 2 < strength(moved, vector, noise) < before * 2:

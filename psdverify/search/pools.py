@@ -53,7 +53,8 @@ class Data(Domain):
 
     def rows(self, points: Iterable[Any]) -> list[int]:
         places = {self.key(point): row for row, point in reversed(list(enumerate(self.points)))}
-        return [places[self.key(point)] for point in points]
+        keys = list(map(self.key, points))
+        return [places[key] for key in keys] if places.keys() >= set(keys) else []
 
     def size(self) -> float:
         return len(self.points)

@@ -28,7 +28,8 @@ from psdverify.search.domain import Domain
 _SHORT, _LONG = (1e-6, 1e-3), (0.05, 1.0)
 _SHORT_STRETCH = 2e-6  # Some twenty steps of single precision.
 _SHORTEST = 1e-15
-_STOPS = 24
+#: A path is cut at so many random stops, and its steepest parts are searched for a stair each.
+_STOPS, _STEEPEST = 24, 6
 
 Path = Callable[[Any, float], Any]
 Curve = Callable[[float], float]
@@ -59,7 +60,7 @@ class Prober:
                 self.level = max(self.level, self._height(x, y, domain.stretched, length))
         for length in (*_SHORT, *(_LONG if far else ())) if domain.movable else ():
             height = self._height(x, y, random_path(domain, self._rng), length)
-            if length in _LONG and height > COARSEST:
+            if length in _LONG and 2 * height > COARSEST:  # A height is a share of two values.
                 self.coarse = True
             else:
                 self.level = max(self.level, height)
@@ -80,12 +81,13 @@ class Prober:
             stops = pairwise((step, value(step)) for step in steps)
             changes = sorted((abs(left - right), a, b) for (a, left), (b, right) in stops)
             self.followed |= length == _SHORT[0] and changes[-3][0] > 0
-            height, known = math.inf, max(DOUBLE / 4, 1.5 * self.level)
-            for _, start, stop in changes[-3:]:
+            heights, known = [], max(DOUBLE / 4, 1.5 * self.level)
+            for _, start, stop in changes[: -_STEEPEST - 1 : -1]:
                 scale = size(start)
-                if not (height := min(height, _stair(value, start, stop, known * scale) / scale)):
-                    break
-            return height
+                if height := _stair(value, start, stop, known * scale):
+                    heights.append(height / scale)
+                if len(heights) == 3:
+                    return min(heights)
         return 0.0
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from psdverify.search.libraries import name_of
 from psdverify.search.settings import Setting, configured, settings
 from psdverify.search.source import pickled, spell, with_imports
 from psdverify.verdict import Verdict
@@ -46,7 +47,7 @@ def in_turn(
     return Verdict(
         "undecided",
         f"only the {what} that were tried",
-        f"none of {len(verdicts)} {what} was refuted. For one of them, {worst.reason}",
+        f"none of {len(verdicts)} {what} was refuted. One of them gave this: {worst.reason}",
         details=worst.details | details | {"samples": dict(samples)},
     )
 
@@ -65,8 +66,10 @@ def over_params(
 ) -> Verdict:
     """``decide(kernel, **options)`` for several settings of the hyperparameters."""
 
+    name = name_of(kernel)
+
     def run(setting: Setting, **limits: Any) -> Verdict:
-        values = ", ".join(f"{name}={value!r:.60}" for name, value in setting.items())
+        values = ", ".join(f"{key}={value!r:.60}" for key, value in setting.items())
         try:
             verdict = decide(configured(kernel, setting), **limits, **options)
         except Exception as error:
@@ -76,7 +79,7 @@ def over_params(
         if "snippet" in details:
             first = with_imports([f"kernel = configured(kernel, {spell(setting, pickled)})"])
             details["snippet"] = f"{first}\n{details['snippet']}"
-        return replace(verdict, reason=f"with {values}, {verdict.reason}", details=details)
+        return replace(verdict, reason=f"{name} with {values}: {verdict.reason}", details=details)
 
     runs = [partial(run, setting) for setting in settings(params, options.get("seed", 0))]
     return in_turn(runs, "settings of the parameters", budget, seconds)

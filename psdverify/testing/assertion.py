@@ -51,6 +51,7 @@ def assert_psd(
     noise. The ``AssertionError`` has the verdict as its attribute ``verdict``.
     """
     __tracebackhide__ = True
+    domain = domain if domain is None else as_domain(domain)
     decide = partial(_decide, domain=domain, length=length, alphabet=alphabet)
     if formula is not None:
         if params is not None or length is not None or alphabet is not None:
@@ -70,10 +71,9 @@ def assert_psd(
 
 
 def _decide(kernel: Any, domain: Any, **options: Any) -> Verdict:
-    if library := library_of(kernel):
-        domain = domain if domain is None else with_channels(as_domain(domain), kernel)
+    domain = domain if domain is None else with_channels(domain, kernel)
     verdict = verify(kernel, domain, **options)
-    is_code = (library or callable(kernel)) and verdict.details.get("route") != "formula"
+    is_code = (library_of(kernel) or callable(kernel)) and verdict.details.get("route") != "formula"
     if not is_code or "snippet" in verdict.details:
         return verdict
     calling, negative_type = options.get("calling"), options.get("negative_type", False)

@@ -314,7 +314,9 @@ ZOO = {
 
 
 def domain_of(entry):
-    """The domain of an entry of either zoo."""
+    """The domain of an entry of any zoo."""
+    if isinstance(entry.domain, domains.Domain):
+        return entry.domain
     options = dict(entry.domain)
     kind = options.pop("kind")
     return options["points"] if kind == "data" else getattr(domains, kind)(**options)

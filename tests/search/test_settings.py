@@ -32,7 +32,7 @@ def test_a_failure_names_the_kernel_and_the_values(kernel):
     assert (
         assert_psd(kernel, PLANE, params={"power": (0.5, 2)}, budget=20_000).status == "undecided"
     )
-    with pytest.raises(AssertionError, match=r"(?s)Covers: \w+ on .*with power=2.2,") as caught:
+    with pytest.raises(AssertionError, match=f"{kernel.__name__} with power=2.2:") as caught:
         assert_psd(kernel, PLANE, params={"power": (0.5, 2.2)})
     details, printed = caught.value.verdict.details, []
     assert details["params"] == {"power": 2.2}
@@ -56,7 +56,7 @@ def test_an_object_is_copied_and_its_parts_are_set():
 
 def test_our_kernels_are_proved_or_refuted_for_each_setting():
     shifts = {"shifts": [{1: "1/4"}, {1: "3/4"}]}
-    with pytest.raises(AssertionError, match="with shifts={1: '3/4'}"):
+    with pytest.raises(AssertionError, match=r"Shifted with shifts=.1: '3/4'"):
         assert_psd(kernels.Shifted(), domains.strings("AC", 40, 40), params=shifts)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
+from scipy.spatial import KDTree
 
 import psdverify as pv
 from psdverify import domains
@@ -64,37 +64,39 @@ def test_the_checker_sums_over_all_pairs_of_cells(factors, by_distance, data):
     assert form == sum(term(x, y) for x in cells for y in cells)
 
 
-def wendland(x, y):
-    return tapered(3, 1, 3)(math.dist(x, y))
+def askey(gaps):
+    return np.maximum(0, 1 - np.linalg.norm(gaps, axis=-1)) ** 1.3
 
 
-def skewed(x, y):
+def skewed(gaps):
     """It depends on differences, and on no distance."""
-    return wendland(x, y) * math.cos(0.3 * (x[0] - y[0]) + 0.2 * (x[1] - y[1]))
+    return askey(gaps) * np.exp(-np.abs(gaps @ [0.05, 0.02]))
 
 
 @pytest.mark.parametrize(
-    ("kernel", "domain", "options"),
-    [
-        (wendland, domains.vectors(2, [0, 5], [4, 10]), {}),
-        (skewed, domains.vectors(2, 0, 5), {}),
-        (lambda x, y: 7 - wendland(x, y), domains.vectors(2, 0, 4), {"negative_type": True}),
-    ],
+    ("profile", "options"),
+    [(askey, {}), (skewed, {}), (lambda gaps: 7 - askey(gaps), {"negative_type": True})],
 )
-def test_a_wave_is_a_witness_on_real_points(kernel, domain, options, tmp_path):
+def test_a_wave_is_a_witness_on_real_points(profile, options, tmp_path):
+    def kernel(X, Y):
+        return profile(X[:, None] - Y)
+
+    domain = domains.vectors(2, [0, 5], [9, 15])
     verdict = pv.falsify(kernel, domain, seconds=None, **options)
     assert "lattice" in verdict.details
     assert "300 random pairs" in verdict.covers
     witness = pickle.loads(pickle.dumps(verdict)).witness
+    assert len(witness.inputs) < 30_000
     points, c = list(witness.inputs), np.array(witness.coefficients)
     assert all(point in domain for point in points)
     assert abs(c.sum()) < 1e-9
 
     # Beyond a distance of 1 the kernels are constant, which adds nothing since c sums to zero.
-    sign, far = -1 if options else 1, kernel((0, 0), (9, 9))
-    close = np.argwhere(cdist(points, points) < 1).tolist()
-    form = sum(c[i] * c[j] * (kernel(points[i], points[j]) - far) for i, j in close)
-    assert sign * form == pytest.approx(witness.value, rel=1e-6)
+    points, far = np.array(points), profile(np.array([9.0, 9.0]))
+    i, j = KDTree(points).query_pairs(1, output_type="ndarray").T
+    form = 2 * c[i] * c[j] @ (profile(points[i] - points[j]) - far)
+    form += c @ c * (profile(np.zeros(2)) - far)
+    assert (-form if options else form) == pytest.approx(witness.value, rel=1e-6)
 
     printed = []
     exec(verdict.details["snippet"], {"kernel": kernel, "print": printed.append})

@@ -70,7 +70,7 @@ def test_an_unconfirmed_form_fails_and_its_cure_works():
         return 1e6 + edit_exp(0.5)(x, y)
 
     domain = domains.strings("AC", 1, 4)
-    with pytest.raises(AssertionError, match="eigenvalues down to -.*noise=") as caught:
+    with pytest.raises(AssertionError, match=r"eigenvalues down to -.*noise=") as caught:
         assert_psd(offset, domain)
     assert caught.value.verdict.details["finding"] == "unconfirmed"
     with pytest.raises(AssertionError, match="Not PSD"):
@@ -118,7 +118,7 @@ def test_a_search_that_the_clock_ends_does_not_pass(options):
         time.sleep(1e-4)
         return scale * dot(x, y)
 
-    with pytest.raises(AssertionError, match="raise seconds=.*lower budget="):
+    with pytest.raises(AssertionError, match=r"raise seconds=.*lower budget="):
         assert_psd(slow, LINE, seconds=0.5, **options)
 
 
