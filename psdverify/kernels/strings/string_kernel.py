@@ -63,9 +63,8 @@ class StringKernel(Kernel):
 
     def _kept(self, alphabet: Alphabet) -> Alphabet:
         """The letters that are not ignored. Text that spells a whole token means that token."""
-        ignored = (
-            {self.ignore} if self.ignore and self.ignore in alphabet else set(self.ignore or ())
-        )
+        is_token = isinstance(self.ignore, str) and self.ignore in alphabet
+        ignored = {self.ignore} if is_token else set(self.ignore or ())
         return tuple(letter for letter in alphabet if letter not in ignored)
 
     def _ignoring(
