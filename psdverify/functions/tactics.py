@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
+from typing import cast
 
 from psdverify.functions.few_letters import asymmetries, refutations
 from psdverify.functions.no_verdict import NoVerdict
 from psdverify.proof.comparisons.coefficient_matrix import EveryBlock, OneBlock
 from psdverify.proof.comparisons.matching_words import MatchingWords
 from psdverify.proof.comparisons.parts import Parts
-from psdverify.proof.derivation import Derivation, Rule, Step, check
+from psdverify.proof.derivation import Derivation, Rule, Step, check, derive
 from psdverify.terms.base import Claim, Rows
 from psdverify.terms.checks import BASE_WORK, ProofError, allowance, spend
 from psdverify.terms.comparisons import Block, OwnStrings, Polynomial
@@ -87,20 +88,17 @@ class _Tactics:
         claim, piece = Claim(polynomial, OwnStrings(), "psd"), polynomial.pieces[0]
         if depth > _DEEPEST_PART or not (_has_products(polynomial) or piece.is_plain[-1]):
             return None
-        try:
-            needed = Parts().needs(claim)
-        except ProofError:
-            return None
-        premises = []
-        for part in (premise.term for premise in needed):
-            assert isinstance(part, Polynomial)
+
+        def establish(need: Claim) -> Derivation | None:
+            part = cast(Polynomial, need.term)
             found = self._by_parts(part, most, depth + 1)
             if found is None and (not _has_products(part) or _count_products(part) <= most):
-                found = self._by_words(part) or self._proved(EveryBlock(), part)
-            if found is None:
-                return None
-            premises.append(found)
-        return Derivation(claim, Parts(), tuple(premises))
+                return self._by_words(part) or self._proved(EveryBlock(), part)
+            return found
+
+        with suppress(ProofError):
+            return derive(claim, Parts(), establish)
+        return None
 
     def _by_words(self, polynomial: Polynomial) -> Derivation | None:
         with suppress(ProofError):
@@ -109,13 +107,12 @@ class _Tactics:
 
     def _proved(self, rule: Rule, polynomial: Polynomial) -> Derivation | None:
         """By a rule whose premises are that some blocks are PSD."""
-        claim, premises = Claim(polynomial, OwnStrings(), "psd"), []
-        for premise in rule.needs(claim):
-            found = self._decide_block(premise.term)
-            if found is None or found.claim.status != "psd":
-                return None
-            premises.append(found)
-        return check(claim, Step(rule, premises))
+
+        def establish(need: Claim) -> Derivation | None:
+            found = self._decide_block(need.term)
+            return found if found and found.claim == need else None
+
+        return derive(Claim(polynomial, OwnStrings(), "psd"), rule, establish)
 
     def _expanded(self, polynomial: Polynomial) -> Derivation | None:
         try:
