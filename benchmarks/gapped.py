@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
-from math import comb
 
 import numpy as np
 import scipy.sparse
@@ -58,7 +57,7 @@ def gram_row(name: str, X: Sequence[str], length: int, kept: int, target: float)
     few = [x[:200] for x in X[:40]]
     np.testing.assert_array_equal(kernel(few), by_masks(few, length, masks))
     sample = masks[:: -(-len(masks) // _MASKS)]
-    theirs = once(partial(by_masks, X, length, sample)) * comb(length, kept) / len(sample)
+    theirs = best_time(partial(by_masks, X, length, sample), 1e-9) * len(masks) / len(sample)
     baseline = "sparse products" + f" ({len(sample)} masks, scaled)" * (sample != masks)
     ours = best_time(partial(kernel, X), seconds=0.3)
     return Row(f"gapped {length}/{kept}, {name}", baseline, theirs, ours, target)

@@ -52,7 +52,9 @@ def no_blocks(monkeypatch):
     return forbid
 
 
-@pytest.mark.parametrize("letters", ["A", "ACGT", "ACGTN", range(40), range(300)])
+@pytest.mark.parametrize(
+    "letters", ["A", "ACGT", "ACGTN", [*"ACGT", *range(36)], [*"ACGT" * 20, *range(300)]]
+)
 @pytest.mark.parametrize("kernel", SHORTCUTS, ids=range(len(SHORTCUTS)))
 def test_products_need_no_blocks(kernel, letters, no_blocks):
     X, Y = related(14, 40, letters)[:9], related(30, 40, letters)
