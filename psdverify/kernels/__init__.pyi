@@ -17,6 +17,7 @@ from .strings.windowed import CodonImproved, LocalityImproved, ScoredLocality
 from .trees.forest import tree_tag
 from .trees.shifted_subtree import ShiftedSubtree
 from .trees.subset_tree import SubsetTree
+from .vectors.symbolic import Symbolic
 
 __all__ = [
     "BigramScores",
@@ -45,6 +46,7 @@ __all__ = [
     "Subsequence",
     "SubsetTree",
     "Sum",
+    "Symbolic",
     "WeightedDegree",
     "is_complete",
     "is_correct",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from math import sqrt
+from math import dist, sqrt
 from typing import Any
 
 import networkx as nx
@@ -159,6 +159,7 @@ CASES = [
         0,
     ),
     Case(kernels.Diffusion(CLUB, HALF), lambda u, v: heat()[u, v], VERTICES, 0),
+    Case(kernels.Symbolic("1/(1 + r**2)"), lambda x, y: 1 / (1 + dist(x, y) ** 2), SCORES, 0),
     Case(kernels.Spectrum(1) + kernels.Spectrum(2), lambda x, y: one(x, y) + two(x, y), RAGGED),
     Case(kernels.Spectrum(1) * kernels.Spectrum(2), lambda x, y: one(x, y) * two(x, y), RAGGED),
     Case(HALF * kernels.Spectrum(2), lambda x, y: two(x, y) / 2, RAGGED),

@@ -1,0 +1,1 @@
+"""The rule that makes a formula a kernel on vectors."""
