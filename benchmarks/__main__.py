@@ -12,6 +12,8 @@ TOPICS = (
     "matrices",
     "positional",
     "substrings",
+    "gapped",
+    "functions",
     "trees",
     "graphs",
     "sequence_files",

@@ -24,6 +24,8 @@ from psdverify.terms.numerals import show_number
 
 _MAX_SAMPLES = 2**21
 _MAX_ROOT_WORK = 3 * 10**6  # degree² × bits
+# Bits of precision × bits of the weights. Long weights can put two roots extremely close together.
+_MAX_CLUSTER_WORK = 10**7
 
 
 def decide_every_length(shifts: Mapping[int, Fraction]) -> Decision:
@@ -123,8 +125,9 @@ def _decide_by_roots(
     if proof := _proof(common, rest, []):
         return proof
     in_cosine = _in_cosine(cosines)
-    for bits in (64, 128, 256, 1024, 4096, 16384):
-        if len(halves) ** 2 * bits > _MAX_ROOT_WORK:
+    height = max(value.height_bits() for value in halves)
+    for bits in (64, 128, 256, 1024, 4096):
+        if len(halves) ** 2 * bits > _MAX_ROOT_WORK or bits * height > _MAX_CLUSTER_WORK:
             break
         lowered = [halves[0] - max(map(abs, halves)) / 2**bits, *halves[1:]]
         with ctx.workprec(2 * bits + 4 * len(halves)):
