@@ -3,7 +3,7 @@ VENV ?= .venv
 CONSTRAINTS ?= constraints.txt
 BIN := $(VENV)/bin
 
-.PHONY: reproduce test test-libraries test-lowest lint bench figures notebooks
+.PHONY: reproduce test test-libraries test-lowest lint docs bench figures notebooks
 
 reproduce: $(VENV)/.with-core
 	$(BIN)/psdverify reproduce
@@ -25,6 +25,12 @@ lint: $(VENV)/.with-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Any warning, such as a broken link or a page that docs/index.md does not list, fails the build.
+docs: $(VENV)/.with-docs
+	rm -rf build/site docs/reference
+	$(BIN)/sphinx-build --fail-on-warning --quiet --conf-dir docs --doctree-dir build/site/.doctrees . build/site
+	@echo "Open build/site/index.html"
 
 bench: $(VENV)/.with-bench
 	$(BIN)/python -m compileall -q psdverify

@@ -1,0 +1,50 @@
+"""The Sphinx settings for `make docs`.
+
+The source folder is the project's root, so that a page links to a notebook or a figure by the same
+relative path on the site as in the repository.
+"""
+
+import re
+from importlib import metadata
+
+from sphinx.application import Sphinx
+
+project = "psdverify"
+release = metadata.version(project)
+
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx-mathjax-offline"]
+root_doc = "docs/index"
+include_patterns = ["README.md", "CHANGELOG.md", "docs/**", "notebooks/*.ipynb"]
+templates_path = ["_templates"]
+
+myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 4
+nb_execution_mode = "off"  # The tests run the notebooks.
+
+autosummary_ignore_module_all = False
+autodoc_default_options = {"members": True}
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+autodoc_preserve_defaults = True
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_title = f"{project} {release}"
+html_extra_path = ["_site"]
+html_copy_source = False
+html_show_copyright = False
+
+
+def add_sidebar(app: Sphinx, name: str, source: list[str]) -> None:
+    """Make the sidebar from the lists of the front page, which so stays plain Markdown."""
+    if name != root_doc:
+        return
+    for section in re.split(r"^## ", source[0], flags=re.MULTILINE)[1:]:
+        caption = section.partition("\n")[0]
+        links = re.findall(r"^- \[(.+?)\]\((.+?)\)", section, flags=re.MULTILINE)
+        entries = "\n".join(f"{title} <{page}>" for title, page in links)
+        source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{entries}\n```\n"
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", add_sidebar)
