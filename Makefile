@@ -28,7 +28,7 @@ lint: $(VENV)/.with-test
 
 # Any warning, such as a broken link or a page that docs/index.md does not list, fails the build.
 docs: $(VENV)/.with-docs
-	rm -rf build/site docs/reference
+	rm -rf build/site
 	$(BIN)/sphinx-build --fail-on-warning --quiet --conf-dir docs --doctree-dir build/site/.doctrees . build/site
 	@echo "Open build/site/index.html"
 

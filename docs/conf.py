@@ -6,22 +6,22 @@ relative path on the site as in the repository.
 
 import re
 from importlib import metadata
+from typing import Any
 
 from sphinx.application import Sphinx
 
 project = "psdverify"
 release = metadata.version(project)
 
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx-mathjax-offline"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx-mathjax-offline"]
 root_doc = "docs/index"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/**", "notebooks/*.ipynb"]
-templates_path = ["_templates"]
 
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
 nb_execution_mode = "off"  # The tests run the notebooks.
 
-autosummary_ignore_module_all = False
+add_module_names = False
 autodoc_default_options = {"members": True}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
@@ -46,5 +46,11 @@ def add_sidebar(app: Sphinx, name: str, source: list[str]) -> None:
         source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{entries}\n```\n"
 
 
+def escape_bars(app: Sphinx, what: str, name: str, obj: Any, options: Any, text: list[str]) -> None:
+    """In our docstrings |x| is an absolute value, and not a substitution of reStructuredText."""
+    text[:] = [line.replace("|", r"\|") for line in text]
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("autodoc-process-docstring", escape_bars)
     app.connect("source-read", add_sidebar)
