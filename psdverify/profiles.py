@@ -1,4 +1,8 @@
-"""Named position weights w₁..w_L and shift weights w̄₁..w̄_S. Rational ones are exact."""
+"""Named position weights and shift weights. Those that are rational are exact.
+
+Position weights are a list of ``length`` numbers. Shift weights map each shift from 1 to ``count``
+to its weight.
+"""
 
 from __future__ import annotations
 
@@ -20,17 +24,20 @@ MAX_SHIFTS = 100_000
 
 
 def flat(length: int) -> list[int]:
-    """wᵢ = 1."""
+    """Position weights that are all 1."""
     return [1] * read_length(length)
 
 
 def ramp(length: int) -> list[Fraction]:
-    """wᵢ = i/L: the non-decreasing case of Corollary 2."""
+    """The rising position weights wᵢ = i/L, to which Corollary 2 applies."""
     return [Fraction(i, length) for i in range(1, read_length(length) + 1)]
 
 
 def peak(length: int, site: Any, width: Any, floor: Any = "0.1") -> list[float]:
-    """A Gaussian bump of height 1 at ``site``, with standard deviation ``width``, on a floor."""
+    """Position weights on a floor, with a Gaussian bump of height 1 at ``site``.
+
+    ``width`` is the bump's standard deviation.
+    """
     distances = (np.arange(1, read_length(length) + 1) - _real(site, "site")) / _width(width)
     base = _real(floor, "floor")
     weights: list[float] = (base + (1 - base) * np.exp(-(distances**2) / 2)).tolist()
@@ -38,7 +45,7 @@ def peak(length: int, site: Any, width: Any, floor: Any = "0.1") -> list[float]:
 
 
 def taper(length: int, edge: int) -> list[Fraction]:
-    """wᵢ = 1, falling linearly to 1/edge over the first and the last ``edge`` positions."""
+    """Position weights of 1 that fall linearly to 1/edge over ``edge`` positions at each end."""
     edge = whole_number(edge, "edge")
     places = range(1, read_length(length) + 1)
     return [Fraction(min(i, length + 1 - i, edge), edge) for i in places]
@@ -50,27 +57,27 @@ def periodic(length: int, first: Any, *others: Any) -> list[Any]:
 
 
 def raetsch(count: int) -> dict[int, Fraction]:
-    """w̄ₛ = 1/(2(s+1)), as in Rätsch, Sonnenburg and Schölkopf (2005)."""
+    """The shift weights w̄ₛ = 1/(2(s+1)) of Rätsch, Sonnenburg and Schölkopf (2005)."""
     return {s: Fraction(1, 2 * (s + 1)) for s in _shifts(count)}
 
 
 def shogun(count: int) -> dict[int, Fraction]:
-    """w̄ₛ = 1/(2s), as Shogun computes."""
+    """The shift weights w̄ₛ = 1/(2s), which Shogun uses."""
     return {s: Fraction(1, 2 * s) for s in _shifts(count)}
 
 
 def linear(count: int) -> dict[int, Fraction]:
-    """w̄ₛ = 1 − s/(S+1)."""
+    """The shift weights w̄ₛ = 1 − s/(S+1), where S is ``count``."""
     return {s: 1 - Fraction(s, count + 1) for s in _shifts(count)}
 
 
 def exponential(count: int, width: Any) -> dict[int, float]:
-    """w̄ₛ = exp(−s/width)."""
+    """The shift weights w̄ₛ = exp(−s/width)."""
     return {s: float(np.exp(-s / _width(width))) for s in _shifts(count)}
 
 
 def gaussian(count: int, width: Any) -> dict[int, float]:
-    """w̄ₛ = exp(−s²/width²)."""
+    """The shift weights w̄ₛ = exp(−s²/width²)."""
     return {s: float(np.exp(-((s / _width(width)) ** 2))) for s in _shifts(count)}
 
 

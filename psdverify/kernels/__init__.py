@@ -1,4 +1,4 @@
-"""The kernels: a formula a class."""
+"""Kernels on strings, trees, graphs and other inputs, and ways to combine them."""
 
 from lazy_loader import attach_stub
 

@@ -37,16 +37,21 @@ _LONGEST_CHAIN = 32
 
 
 class Kernel(Computation):
-    """A kernel. A subclass is a dataclass of its parameters, with a method ``pair(x, y)``."""
+    """The base class of all kernels.
+
+    Call a kernel on a list of inputs to get their Gram matrix. Kernels combine with ``+``, ``*``
+    and ``**``. To write your own, subclass this as a dataclass of its parameters, with a method
+    ``pair(x, y)``.
+    """
 
     __array_ufunc__ = None  # Makes a NumPy number leave ``c * k`` to ``__rmul__``.
 
     def normalized(self) -> Kernel:
-        """k(x, y) / √(k(x, x) k(y, y)), and 0 where a diagonal value is 0."""
+        """The kernel k(x, y) / √(k(x, x) k(y, y)), which is 0 where a diagonal value is 0."""
         return Normalized(self)
 
     def on(self, function: Callable[[Any], Any]) -> Kernel:
-        """k(f(x), f(y)): this kernel after a map of the inputs."""
+        """The kernel k(f(x), f(y)), which first applies ``function`` to each input."""
         return Mapped(self, function)
 
     def __add__(self, other: Any) -> Kernel:
@@ -80,7 +85,7 @@ Part = Annotated[Kernel, Kind(_read_part)]
 
 @dataclass(eq=False)
 class Constant(Kernel):
-    """The same ``value`` ≥ 0 on every pair. ``kernel + 1`` adds one."""
+    """The kernel with the same ``value`` ≥ 0 on every pair, as in ``kernel + 1``."""
 
     value: Annotated[NonNegative, Scale] = 1
 
@@ -172,7 +177,7 @@ class _Binary(_Composed):
 
 
 class Sum(_Binary):
-    """``left + right``."""
+    """The sum of two kernels, which ``left + right`` builds."""
 
     _operation, _combined = operator.iadd, Combination
 
@@ -181,7 +186,7 @@ class Sum(_Binary):
 
 
 class Product(_Binary):
-    """``left * right``, value by value."""
+    """The product of two kernels, value by value, which ``left * right`` builds."""
 
     _operation, _combined = operator.imul, Pointwise
 
@@ -202,7 +207,7 @@ class _Wrapper(_Composed):
 
 @dataclass(eq=False)
 class Scaled(_Wrapper):
-    """``factor * kernel``, for a factor that is not negative."""
+    """A kernel times a factor that is not negative, which ``factor * kernel`` builds."""
 
     factor: Annotated[NonNegative, Scale]
 
@@ -229,7 +234,7 @@ class Scaled(_Wrapper):
 
 @dataclass(eq=False)
 class Power(_Wrapper):
-    """``kernel ** exponent``, value by value, for a positive integer exponent."""
+    """A positive whole power of each value of a kernel, which ``kernel ** exponent`` builds."""
 
     exponent: Annotated[Count, Scale]
 
@@ -246,7 +251,10 @@ class Power(_Wrapper):
 
 @dataclass(eq=False)
 class Normalized(_Wrapper):
-    """k(x, y) / √(k(x, x) k(y, y)), and 0 where a diagonal value is 0."""
+    """A kernel scaled to 1 on its diagonal, which ``kernel.normalized()`` builds.
+
+    Its value is k(x, y) / √(k(x, x) k(y, y)), and 0 where a diagonal value is 0.
+    """
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: symbolic for symbols, exact if the root is rational, and else a float."""
@@ -276,7 +284,7 @@ class Normalized(_Wrapper):
 
 @dataclass(eq=False)
 class Mapped(_Wrapper):
-    """k(f(x), f(y)) for any ``function`` f."""
+    """The kernel k(f(x), f(y)) for any ``function`` f, which ``kernel.on(function)`` builds."""
 
     function: Function
 

@@ -76,7 +76,10 @@ class Counterexample:
 
 
 def counterexample(q: int = 1) -> Counterexample:
-    """The paper's counterexample with ℓ = 3q."""
+    """The paper's pair of strings that refutes the codon-improved kernel.
+
+    The strings have length 6q + 1, and fill one window of half-width ℓ = 3q.
+    """
     if whole_number(q, "q") > MAX_Q:
         raise ValueError(f"q is {q}, and the limit is {MAX_Q}")
     return Counterexample(int(q))

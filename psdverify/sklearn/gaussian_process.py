@@ -13,7 +13,7 @@ from psdverify.kernels.driver import Floats
 
 
 class GaussianProcessKernel(kernels.GenericKernelMixin, kernels.Kernel):  # type: ignore[misc]
-    """``kernel``, with fixed parameters.
+    """A covariance function for scikit-learn that computes ``kernel``, with fixed parameters.
 
     Multiply it by a ``ConstantKernel`` and add a ``WhiteKernel`` to learn its scale and the noise.
     """

@@ -101,7 +101,7 @@ class SVC(ClassifierMixin, _SupportVectorMachine):  # type: ignore[misc]
         return values if self.decision_function_shape == "ovo" else self._ranks(values)
 
     def predict(self, X: Iterable[Any]) -> Any:
-        """The class that wins most of its duels with the other classes."""
+        """The class of each input. With several classes, each pair of them casts a vote."""
         values = self._pairwise(X)
         if len(self.classes_) == 2:
             return self.classes_[(values[:, 0] >= 0).astype(int)]

@@ -70,7 +70,7 @@ class Gram(_KernelTransformer):
         return self.fit(X).kernel_(self.inputs_)
 
     def transform(self, X: Iterable[Any]) -> Floats:
-        """The block of X by the training inputs."""
+        """The kernel's values, with a row for each input and a column for each training input."""
         check_is_fitted(self)
         return self.kernel_(X, self.inputs_)
 

@@ -40,7 +40,7 @@ class GeometricBound:
 
 
 def geometric_bound(ratio: Any = None, shift: Any = None, length: Any = None) -> GeometricBound:
-    """b^(s) in closed form for the position weights wᵢ = ratioⁱ. ``ratio=1`` is flat.
+    """The bound b^(s) as a formula, for the position weights wᵢ = ratioⁱ. A ratio of 1 is flat.
 
     Each argument is a number or a SymPy expression. One that is left out is the symbol r, s or L.
     The formulas hold for a positive ratio and L > s. A shift of L or more has no bound.

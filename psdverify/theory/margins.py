@@ -112,7 +112,11 @@ class ShiftBound(Margin):
 
 
 def margin(weights: Weights | PeriodicWeights) -> Margin:
-    """The largest t ≥ 0 for which t times every shift weight is PSD. Weights are PSD iff t ≥ 1."""
+    """The largest factor by which all shift weights can be multiplied and stay PSD.
+
+    The weights are PSD exactly when this margin is at least 1. The result has an estimate
+    ``value``, the proved bounds ``lower`` and ``upper``, and the number itself as ``exact``.
+    """
     if isinstance(weights, PeriodicWeights) or require_weights(weights).is_symbolic:
         from psdverify.theory.real_weights import real_bracket
 
@@ -121,7 +125,10 @@ def margin(weights: Weights | PeriodicWeights) -> Margin:
 
 
 def shift_bound(positions: Iterable[Any] | PeriodicWeights | None, shift: int = 1) -> ShiftBound:
-    """b^(s) for these position weights, with a bracket of relative width below 1e-12.
+    """The paper's b^(s): the largest weight that ``shift`` may have on its own.
+
+    The result has a proved bracket of relative width below 1e-12, the number itself as ``exact``,
+    and the smaller bound of Corollary 1 as ``corollary1``.
 
     None stands for flat weights at every length, and ``PeriodicWeights`` for their positions.
     """

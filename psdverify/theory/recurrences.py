@@ -45,7 +45,9 @@ def chain_matrix(chain: Weights, family: Family) -> Any:
 
 @cache
 def recurrence(family: Family) -> Any:
-    """The equation for γ_b or β_b, by Laplace expansion of the determinant for a symbolic b.
+    """The recurrence for ``"gamma"`` or ``"beta"``, as a SymPy equation.
+
+    It is derived by Laplace expansion of the determinant, for a symbolic b.
 
     The expansion touches only the last two rows and columns, so five rows stand for any number.
     """
@@ -88,12 +90,19 @@ def induction_step() -> dict[str, Any]:
 
 
 def gamma(weights: Weights, a: int, b: int) -> Any:
-    """γ_b^(a) for weights with one shift: a fraction, or a SymPy expression for symbols."""
+    """The paper's γ: the determinant of C on the first ``b`` positions of chain ``a``.
+
+    The weights must have one shift s, and chain a holds the positions a, a + s, a + 2s and so on.
+    The result is a fraction, or a SymPy expression if the weights are symbols.
+    """
     return _value("gamma", weights, a, whole_number(b, "b", least=0))
 
 
 def beta(weights: Weights, a: int, b: int) -> Any:
-    """β_b^(a) for weights with one shift: a fraction, or a SymPy expression for symbols."""
+    """The paper's β: the determinant of ``gamma`` with its last entry multiplied by w̄ₛ.
+
+    The arguments and the type of the result are as for ``gamma``.
+    """
     return _value("beta", weights, a, whole_number(b, "b"))
 
 

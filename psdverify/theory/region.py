@@ -205,7 +205,9 @@ def region(
     *,
     rays: int = 360,
 ) -> Region:
-    """The admissible weights of one, two or three shifts, with the ``fixed`` ones held.
+    """The set of admissible weights of one, two or three ``shifts``.
+
+    ``fixed`` maps other shifts to the weights at which they are held.
 
     ``positions`` is None for flat weights at every length. More ``rays`` bring the inner and the
     outer polytope closer.

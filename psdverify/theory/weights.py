@@ -20,7 +20,7 @@ from psdverify.theory.weight_lists import read_length as read_length
 
 
 class Weights:
-    """The weights of Eq. (5). Immutable.
+    """The position weights and shift weights of the paper's Eq. (5). They cannot be changed.
 
     ``positions`` lists w₁..w_L, or is None for flat weights at every length. ``shifts`` maps each
     shift s ≥ 1 to w̄ₛ. Integers, fractions, decimals and strings such as ``"1/4"`` are exact, a
@@ -57,7 +57,7 @@ class Weights:
 
     @classmethod
     def symbolic(cls, length: int, shift: int | Iterable[int] = 1) -> Weights:
-        """Symbols w₁..w_L, and w̄ₛ for one shift or several."""
+        """Weights that are SymPy symbols: w₁..w_L, and w̄ₛ for one shift or several."""
         from sympy import Symbol
 
         shifts = shift if isinstance(shift, Iterable) else [shift]
@@ -68,7 +68,7 @@ class Weights:
 
     @property
     def length(self) -> int | None:
-        """L, or None for flat weights at every length."""
+        """The number L of positions, or None for flat weights at every length."""
         return None if self._positions is None else len(self._positions)
 
     @cached_property
@@ -123,7 +123,7 @@ class Weights:
         return self._positions
 
     def float_positions(self) -> Floats:
-        """w₁..w_L, rounded."""
+        """The position weights, rounded to floats."""
         try:
             return np.asarray(self.stored_positions, dtype=np.float64)
         except OverflowError:
@@ -178,7 +178,7 @@ class Weights:
         return other
 
     def scaled(self, factor: Any) -> Weights:
-        """Every shift weight times ``factor``."""
+        """These weights with every shift weight multiplied by ``factor``."""
         factor = exact_or_symbolic(factor, "factor")
         return self.map_shifts(lambda weight: weight * factor)
 

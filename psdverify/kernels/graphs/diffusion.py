@@ -27,7 +27,10 @@ def _read_beta(beta: Any, name: str) -> Any:
 
 @dataclass(eq=False)
 class Diffusion(Kernel):
-    """exp(βH) between vertices, where H is A − D for a ``graph``, or any symmetric ``generator``.
+    """The diffusion kernel, which compares two vertices of one graph.
+
+    It is the matrix exp(βH), where H is the negative Laplacian A − D of a ``graph``, or any
+    symmetric ``generator``.
 
     ``graph`` is an undirected NetworkX graph, whose edges are weighted by the attribute ``weight``
     if they have it, or an adjacency matrix. The vertices of a matrix are its row numbers.

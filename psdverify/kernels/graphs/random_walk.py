@@ -41,7 +41,9 @@ def _read_steps(steps: Any, name: str) -> int:
 
 @dataclass(eq=False)
 class RandomWalk(Kernel):
-    """Σₙ λₙ 1ᵀEⁿ1 from n = 0, where E is the adjacency matrix of the product of two graphs.
+    """The random-walk kernel, which counts the walks that two graphs share.
+
+    Its value is Σₙ λₙ 1ᵀEⁿ1 from n = 0, where E is the adjacency matrix of their product.
 
     λₙ is ``decay``ⁿ for the geometric series and ``decay``ⁿ/n! for the exponential one, and
     ``steps`` ends either at n = ``steps``. ``label`` and ``edge_label`` name attributes that must

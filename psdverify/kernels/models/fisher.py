@@ -27,7 +27,10 @@ _SCALE_RATIO = 1e6
 
 @dataclass(eq=False)
 class Fisher(Kernel):
-    """U(x)ᵀ I⁺ U(y), where ``score`` gives U(x) = ∇ log P(x | θ) and ``information`` is I.
+    """The Fisher kernel, which compares inputs by their gradients under a generative model.
+
+    Its value is U(x)ᵀ I⁺ U(y), where ``score`` gives U(x) = ∇ log P(x | θ) and ``information`` is
+    I.
 
     I⁺ is the pseudo-inverse, which is the inverse if there is one. With no ``information`` the
     kernel is U(x)ᵀU(y). I is a parameter, and never estimated from the inputs of a call.
@@ -40,7 +43,10 @@ class Fisher(Kernel):
     def markov_chain(
         cls, start: Any, transitions: Any, alphabet: Any = None, *, length: int | None = None
     ) -> Self:
-        """For a Markov chain. With ``length``, I is the exact one for strings of that length."""
+        """The Fisher kernel of a Markov chain.
+
+        With ``length``, I is the exact information of strings of that length.
+        """
         score = MarkovScore(start, transitions, alphabet)
         if length is None:
             return cls(score)
@@ -48,7 +54,10 @@ class Fisher(Kernel):
 
     @classmethod
     def hmm(cls, model: Any, alphabet: Any = None) -> Self:
-        """For hmmlearn's ``CategoricalHMM`` as it is now. Symbol n is ``alphabet[n]``, or n."""
+        """The Fisher kernel of hmmlearn's ``CategoricalHMM``, whose probabilities it copies.
+
+        Symbol n is ``alphabet[n]``, or the integer n if there is no alphabet.
+        """
         return cls(HMMScore(model, alphabet))
 
     def with_information(self, sample: Iterable[Any]) -> Self:
@@ -59,7 +68,7 @@ class Fisher(Kernel):
         return replace(self, information=scores.T @ scores / len(scores))
 
     def scores(self, X: Iterable[Any]) -> Floats:
-        """U(x), a row for each x."""
+        """The scores U(x), in one row for each input."""
         return self._checked()._scores(as_inputs(X, "X"))
 
     def _root(self) -> Floats | None:

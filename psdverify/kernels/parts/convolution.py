@@ -28,7 +28,9 @@ def _read_bases(bases: Any, name: str) -> Kernel | list[Kernel]:
 
 @dataclass(eq=False)
 class Convolution(Kernel):
-    """k(x, y) = Σ ∏_d k_d(x_d, y_d) over the decompositions (x₁..x_D) of x and (y₁..y_D) of y.
+    """Haussler's convolution kernel, which compares all the ways to take two inputs apart.
+
+    Its value is Σ ∏_d k_d(x_d, y_d), over the decompositions (x₁..x_D) of x and (y₁..y_D) of y.
 
     ``parts(x)`` yields the decompositions, and ``base`` lists k₁..k_D. Each is a kernel, a function
     of two parts, or None for equality. If ``base`` is not a list, ``parts`` yields single parts.

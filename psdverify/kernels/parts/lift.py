@@ -46,7 +46,10 @@ class _Parts(NamedTuple):
 
 @dataclass(eq=False)
 class Lift(WeightedKernel):
-    """Σ C[position(p), position(q)]·k′(p, q) over p in ``parts(x)`` and q in ``parts(y)``.
+    """A kernel that applies position and shift weights to the parts of any inputs.
+
+    Its value is Σ C[position(p), position(q)]·k′(p, q), over p in ``parts(x)`` and q in
+    ``parts(y)``.
 
     Positions count from 1, and C comes from ``positions`` and ``shifts``; with no ``position``,
     C is all ones. k′(p, q) = value(p)·value(q)·base(key(p), key(q)), where ``base`` is a kernel

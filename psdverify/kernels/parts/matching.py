@@ -17,7 +17,7 @@ from psdverify.terms.base import Term
 
 @dataclass(eq=False)
 class Matching(Kernel):
-    """k(x, y) = δ(x, y): 1 for equal inputs of any type, and else 0.
+    """The kernel δ(x, y), which is 1 for equal inputs of any type, and otherwise 0.
 
     Arrays, containers, trees and graphs are compared by content. Graphs are equal if their
     vertices, edges and attributes are; being isomorphic is not enough.

@@ -57,7 +57,9 @@ class Criterion:
 def is_complete(
     kernel: Any, X: Iterable[Any], y: Iterable[Any], tolerance: Any = 1e-10
 ) -> Criterion:
-    """Whether k(x, ·) = k(x′, ·) on the sample implies that x and x′ have the same label.
+    """Whether inputs of the sample that the kernel cannot tell apart have the same label.
+
+    The kernel cannot tell two inputs apart if they have the same row in the Gram matrix.
 
     ``kernel`` is a kernel or a function of two inputs. Its floats are taken to be right to the
     relative ``tolerance``; what that leaves open is settled by exact values, or stays undecided.
@@ -68,7 +70,10 @@ def is_complete(
 def is_correct(
     kernel: Any, X: Iterable[Any], y: Iterable[Any], tolerance: Any = 1e-10
 ) -> Criterion:
-    """Whether some α makes Σ αᵢ k(xᵢ, x) ≥ 0 on exactly those x of the sample that a concept holds.
+    """Whether the kernel can express each concept in the labels of the sample.
+
+    It can if some coefficients α make Σ αᵢ k(xᵢ, x) ≥ 0 on exactly those x for which the concept
+    holds.
 
     Labels that are all 0 or 1, or all ±1, give the one concept "y is 1". Otherwise each label is a
     concept. ``kernel`` and ``tolerance`` are as for ``is_complete``.

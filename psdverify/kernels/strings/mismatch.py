@@ -97,7 +97,9 @@ class _WordPairs(StringKernel):
 
 @dataclass(eq=False)
 class Mismatch(_WordPairs):
-    """Σ ``weights[m]`` over all pairs of words of this ``length``, one from each string.
+    """A kernel that weighs each pair of words by the number of their mismatches.
+
+    It adds ``weights[m]`` for each pair of words of this ``length``, one from each string.
 
     Here m is the number of positions at which the two words differ, and weights that are not
     listed are 0. ``profiles.lsgkm`` and ``profiles.leslie`` give published weights. Strings may

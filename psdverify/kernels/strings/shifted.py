@@ -46,7 +46,9 @@ _PROFILES = 128  # As many as fit in the L1 cache.
 
 @dataclass(eq=False)
 class Shifted(AlignedLift):
-    """Σᵢ wᵢ [k(xᵢ, yᵢ) + Σₛ w̄ₛ (k(xᵢ₊ₛ, yᵢ) + k(xᵢ, yᵢ₊ₛ))]: Eq. (2) and (5).
+    """The paper's Eq. (2) and (5), which compare single letters at equal or nearby positions.
+
+    Its value is Σᵢ wᵢ [k(xᵢ, yᵢ) + Σₛ w̄ₛ (k(xᵢ₊ₛ, yᵢ) + k(xᵢ, yᵢ₊ₛ))].
 
     ``base`` is the character kernel k: None for δ, a table keyed by pairs, a dict of dicts, a
     Biopython matrix, or a function of two letters. The other parameters are ``WeightedDegree``'s.

@@ -25,7 +25,10 @@ from psdverify.terms.base import Term
 
 @dataclass(eq=False)
 class ShiftedSubsequence(AlignedLift):
-    """Σ C[i₁, j₁] over the index lists i, j of length ``k`` with x[i] = y[j].
+    """The paper's Eq. (6), which weighs shared subsequences by where they start.
+
+    Each pair of equal subsequences of ``k`` letters, which start at i in x and at j in y, adds C[i,
+    j].
 
     C comes from ``positions`` and ``shifts``. With ``betas`` = β₁..β_k it is Σₙ βₙ times that
     kernel for length n. Strings have one length, unless ``align="left"``.

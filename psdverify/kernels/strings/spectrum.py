@@ -27,7 +27,9 @@ _BYTES_PER_CODE = 8
 
 @dataclass(eq=False)
 class Spectrum(StringKernel):
-    """Σᵤ (occurrences of u in x)·(occurrences of u in y), over the words u of length ``k``.
+    """The spectrum kernel, which counts shared words of ``k`` letters wherever they stand.
+
+    Its value is Σᵤ (occurrences of u in x)·(occurrences of u in y), over those words u.
 
     With ``betas`` = β₁..β_k it is Σₙ βₙ times that kernel for length n. With
     ``reverse_complement``, the words of the second string's reverse complement count too, and

@@ -25,7 +25,9 @@ from psdverify.terms.base import Term
 
 @dataclass(eq=False)
 class Subsequence(StringKernel):
-    """Σ λ^(span(i) + span(j)) over the index lists i, j of length ``k`` with x[i] = y[j].
+    """The subsequence kernel, which counts shared words of ``k`` letters that may have gaps.
+
+    Each pair of equal subsequences, at the indices i in x and j in y, adds λ^(span(i) + span(j)).
 
     λ is ``decay``, and a span is last − first + 1. With ``betas`` = β₁..β_k it is Σₙ βₙ times
     that kernel for length n.

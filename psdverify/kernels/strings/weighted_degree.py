@@ -34,7 +34,10 @@ from psdverify.theory.weights import Weights
 
 @dataclass(eq=False)
 class WeightedDegree(AlignedLift):
-    """Σₙ βₙ Σᵢⱼ C[i,j] δ(x[i..i+n−1], y[j..j+n−1]) for n up to ``degree``: Eq. (1).
+    """The weighted-degree kernel, which counts equal words at equal or nearby positions.
+
+    This is the paper's Eq. (1): Σₙ βₙ Σᵢⱼ C[i,j] δ(x[i..i+n−1], y[j..j+n−1]), for words of n
+    letters up to ``degree``. ``betas`` lists their weights βₙ.
 
     C[i,i] = wᵢ and C[i,i+s] = C[i+s,i] = w̄ₛwᵢ, where ``positions`` lists w₁..w_L (by default all
     1) and ``shifts`` maps s to w̄ₛ. By default βₙ = 2(d−n+1)/(d(d+1)). Strings must have one

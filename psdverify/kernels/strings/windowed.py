@@ -84,7 +84,9 @@ class _WindowKernel(_Windows, AlignedKernel):
 
 @dataclass(eq=False)
 class LocalityImproved(_WindowKernel):
-    """(Σₚ (Σₖ γ_|k| δ(xₚ₊ₖ, yₚ₊ₖ))^d1)^d2, over k = −ℓ..ℓ and the windows that fit.
+    """The locality-improved kernel, which rewards matches that lie close together.
+
+    Its value is (Σₚ (Σₖ γ_|k| δ(xₚ₊ₖ, yₚ₊ₖ))^d1)^d2, over k = −ℓ..ℓ and the windows that fit.
 
     ``window`` is γ₀..γ_ℓ, from the centre outward. Strings must have one length unless
     ``align="left"``.
@@ -100,7 +102,10 @@ class LocalityImproved(_WindowKernel):
 
 @dataclass(eq=False)
 class CodonImproved(_WindowKernel):
-    """``LocalityImproved`` with δ(xᵢ, yᵢ) + w̄ (δ(xᵢ₊₃, yᵢ) + δ(xᵢ, yᵢ₊₃)) at each position i.
+    """The codon-improved kernel, which also rewards matches that are three positions apart.
+
+    It is ``LocalityImproved`` with δ(xᵢ, yᵢ) + w̄ (δ(xᵢ₊₃, yᵢ) + δ(xᵢ, yᵢ₊₃)) at each position i,
+    where w̄ is ``shift_weight``.
 
     As published, terms past the end of a string are dropped, and the kernel is seldom PSD.
     ``confined`` also drops those past the end of their window, which repairs it for small w̄.

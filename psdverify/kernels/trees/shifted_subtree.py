@@ -22,7 +22,9 @@ from psdverify.terms.base import Term
 
 @dataclass(eq=False)
 class ShiftedSubtree(WeightedKernel):
-    """k(x, y) = Σ w_min(i,j) · w̄_|i−j| over the pairs of equal complete subtrees of x and y.
+    """The paper's tree kernel, which weighs equal complete subtrees by their positions.
+
+    Its value is Σ w_min(i,j) · w̄_|i−j| over the pairs of such subtrees of x and y.
 
     i and j are the positions of their roots: the depth with ``by="depth"``, and the place in
     pre-order with ``by="preorder"``. A tree's root is at position 1, and w̄₀ = 1.

@@ -20,7 +20,9 @@ from psdverify.terms.base import Term
 
 @dataclass(eq=False)
 class SubsetTree(Kernel):
-    """k(x, y) = Σ Δ(u, v) over the vertices of x and y, with Δ(u, v) = λ ∏ⱼ (1 + Δ(uⱼ, vⱼ)).
+    """The subset-tree kernel, which counts the fragments that two trees share.
+
+    Its value is Σ Δ(u, v) over the vertices of x and y, with Δ(u, v) = λ ∏ⱼ (1 + Δ(uⱼ, vⱼ)).
 
     uⱼ is the j-th child of u, λ is ``decay``, and Δ is 0 unless u and v match. With
     ``match="production"`` they match if they have children, and their labels and those of their
