@@ -51,6 +51,12 @@ def escape_bars(app: Sphinx, what: str, name: str, obj: Any, options: Any, text:
     text[:] = [line.replace("|", r"\|") for line in text]
 
 
+def skip_routing(app: Sphinx, what: str, name: str, *rest: Any) -> bool | None:
+    """Leave out the methods that scikit-learn adds to an estimator, such as ``set_fit_request``."""
+    return True if name.endswith("_request") else None
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("autodoc-skip-member", skip_routing)
     app.connect("autodoc-process-docstring", escape_bars)
     app.connect("source-read", add_sidebar)

@@ -60,7 +60,7 @@ class Computation(Parameterized):
             cls.pair = _guarded(cls.pair)  # type: ignore[method-assign]
 
     def __call__(self, X: Iterable[Any], Y: Iterable[Any] | None = None) -> Floats:
-        """The Gram matrix of X, or the block of X by Y."""
+        """The Gram matrix of X, or the matrix that has rows for X and columns for Y."""
         rows = as_inputs(X, "X")
         is_square = Y is None or Y is X
         inputs = Inputs(rows) if is_square else Inputs(rows + as_inputs(Y, "Y"), len(rows))
@@ -75,7 +75,7 @@ class Computation(Parameterized):
         return values
 
     def diag(self, X: Iterable[Any]) -> Floats:
-        """k(x, x) for each x."""
+        """The diagonal of the Gram matrix alone: k(x, x) for each x."""
         kernel = self._checked()
         if not (inputs := Inputs(as_inputs(X, "X"))):
             return np.empty(0)

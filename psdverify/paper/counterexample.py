@@ -20,7 +20,7 @@ MAX_Q = 10_000
 
 @dataclass(frozen=True)
 class Counterexample:
-    """One flat window of 6q + 1 letters, with d₁ = d₂ = 1."""
+    """The codon-improved kernel on one flat window of 6q + 1 letters, with d₁ = d₂ = 1."""
 
     q: int
 
@@ -40,7 +40,7 @@ class Counterexample:
 
     @property
     def determinant(self) -> Any:
-        """Its determinant, factored."""
+        """The determinant of ``gram``, in factors."""
         return sp.factor(self.gram.det())
 
     @property

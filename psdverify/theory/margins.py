@@ -27,7 +27,10 @@ _NUMBERS = ("value", "lower", "upper")
 
 @dataclass(frozen=True, repr=False)
 class Margin:
-    """A largest admissible factor, about ``value``, and proved to lie in [lower, upper]."""
+    """The largest admissible factor on the shift weights, which ``margin`` returns.
+
+    ``value`` is an estimate, and the factor is proved to lie between ``lower`` and ``upper``.
+    """
 
     value: Real
     lower: Real
@@ -86,7 +89,10 @@ class Margin:
 
 @dataclass(frozen=True, repr=False)
 class ShiftBound(Margin):
-    """b^(s): one shift weight is admissible exactly when |w̄ₛ| ≤ b^(s)."""
+    """The bound b^(s), which ``shift_bound`` returns. It has all that a ``Margin`` has.
+
+    The weight of a single shift is admissible exactly when |w̄ₛ| ≤ b^(s).
+    """
 
     shift: int
 

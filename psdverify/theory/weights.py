@@ -92,12 +92,18 @@ class Weights:
 
     @property
     def active_shifts(self) -> dict[int, Any]:
-        """The shifts that reach C: those below L whose weight is not 0 throughout."""
+        """The shifts that reach C: those below L whose weight is not 0 throughout.
+
+        :meta private:
+        """
         return {shift: self._exact_shifts[shift] for shift in self.stored_shifts}
 
     @property
     def stored_shifts(self) -> dict[int, Any]:
-        """``active_shifts`` without conversion: a list is an array if floats hold it exactly."""
+        """``active_shifts`` without conversion: a list is an array if floats hold it exactly.
+
+        :meta private:
+        """
         return dict(self._active)
 
     @cached_property
@@ -117,7 +123,10 @@ class Weights:
 
     @property
     def stored_positions(self) -> Stored:
-        """w₁..w_L without conversion: a read-only array if floats hold them exactly."""
+        """w₁..w_L without conversion: a read-only array if floats hold them exactly.
+
+        :meta private:
+        """
         if self._positions is None:
             raise ValueError("these weights are for every length: give positions, such as [1] * 60")
         return self._positions
@@ -130,7 +139,10 @@ class Weights:
             raise ValueError("positions are too large for floats: scale them down") from None
 
     def first_negative_position(self) -> int | None:
-        """The first position, counted from 1, whose weight is negative."""
+        """The first position, counted from 1, whose weight is negative.
+
+        :meta private:
+        """
         if self._positions is None:
             return None
         stored = self._positions
@@ -140,13 +152,19 @@ class Weights:
         return int(negative[0]) + 1 if len(negative) else None
 
     def only_shift(self) -> tuple[int, Any]:
-        """(s, w̄ₛ), for results that concern Eq. (2)."""
+        """(s, w̄ₛ), for results that concern Eq. (2).
+
+        :meta private:
+        """
         if len(self._shifts) != 1:
             raise ValueError(f"this needs weights with one shift, not {len(self._shifts)}")
         return next(iter(self.require_uniform("Eq. (2)").shifts.items()))
 
     def require_uniform(self, what: str) -> Weights:
-        """These weights, unless a shift has a weight for each position, which ``what`` lacks."""
+        """These weights, unless a shift has a weight for each position, which ``what`` lacks.
+
+        :meta private:
+        """
         if rows := self._rows():
             raise ValueError(
                 f"{what} takes one weight for each shift, but shift {min(rows)} has a weight for "
@@ -155,7 +173,10 @@ class Weights:
         return self
 
     def require_numbers(self) -> Weights:
-        """These weights, unless they are symbolic."""
+        """These weights, unless they are symbolic.
+
+        :meta private:
+        """
         if self.is_symbolic:
             raise TypeError(
                 "weights must be rational numbers here: substitute for the symbols, and round "
@@ -183,7 +204,10 @@ class Weights:
         return self.map_shifts(lambda weight: weight * factor)
 
     def shift_values(self) -> list[Any]:
-        """Every shift weight in one list, by shift and then by position."""
+        """Every shift weight in one list, by shift and then by position.
+
+        :meta private:
+        """
         rows = (w if isinstance(w, tuple) else (w,) for w in self.shifts.values())
         return [weight for row in rows for weight in row]
 

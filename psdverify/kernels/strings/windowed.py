@@ -86,10 +86,10 @@ class _WindowKernel(_Windows, AlignedKernel):
 class LocalityImproved(_WindowKernel):
     """The locality-improved kernel, which rewards matches that lie close together.
 
-    Its value is (Σₚ (Σₖ γ_|k| δ(xₚ₊ₖ, yₚ₊ₖ))^d1)^d2, over k = −ℓ..ℓ and the windows that fit.
+    Its value is (Σₚ (Σₖ γₖ δ(xₚ₊ₖ, yₚ₊ₖ))^d1)^d2, over k = −ℓ..ℓ and the windows that fit.
 
-    ``window`` is γ₀..γ_ℓ, from the centre outward. Strings must have one length unless
-    ``align="left"``.
+    ``window`` is γ₀..γ_ℓ, from the centre outward, and γ₋ₖ = γₖ. Strings must have one length
+    unless ``align="left"``.
     """
 
     window: Window
