@@ -16,14 +16,16 @@ MAX_IMAGE_LENGTH = 400  # Past this, a diagonal is thinner than a pixel.
 
 
 def weights(weights: Weights, ax: Any = None) -> Any:
-    """The position weights. If they fail: the failing positions, and v with vᵀCv < 0."""
+    """The position weights. If they fail, also where, and a vector v with vᵀCv < 0.
+
+    The vector has its own axis on the right, on which its largest entry has size 1.
+    """
     values, decision = require_weights(weights).float_positions(), decide_weights(weights)
     ax = style.axes(ax)
     edges = np.arange(len(values) + 1) + 0.5
     ax.plot(np.repeat(edges, 2)[1:-1], np.repeat(values, 2), color=style.BLUE, label="$w_i$")
     ax.axhline(0, color=style.GREY, linewidth=0.5)
     if vector := decision.vector():
-        # The scale of v is free, so it borrows that of the weights.
         height, largest = (np.abs(values).max() or 1) / 2, max(map(abs, vector.values()))
         places = np.array(list(vector)) + 1
         heights = [height * (value / largest) for value in vector.values()]
@@ -31,9 +33,16 @@ def weights(weights: Weights, ax: Any = None) -> Any:
         ax.axvspan(*ends, color=style.ORANGE, alpha=0.25, linewidth=0, label="not PSD")
         ax.vlines(places, 0, heights, color=style.VERMILION, linewidth=0.8)
         ax.plot(places, heights, "o", color=style.VERMILION, markersize=2.5, label="witness $v_i$")
+        right = ax.secondary_yaxis("right", (lambda y: y / height, lambda v: v * height))
+        right.set_ticks([-1, 0, 1])
+        right.set_ylabel("witness $v_i$", fontsize=style.LABEL_SIZE)
+        right.set_color(style.VERMILION)
+        right.tick_params(labelsize=style.SMALL_SIZE)
+        ax.update_datalim([(1, -height), (1, height)])
+        ax.autoscale_view()
     ax.set_xlim(edges[0], edges[-1])
     style.count_along(ax.xaxis)
-    style.finish(ax, "position $i$", "weight")
+    style.finish(ax, "position $i$", "position weight $w_i$")
     style.legend_above(ax)
     return ax
 

@@ -37,6 +37,18 @@ def test_weights_mark_the_witness(ax):
     assert list(plot.weights(WINDOW, ax).lines[-1].get_xdata()) == [5, 7]
 
 
+def test_the_witness_is_read_from_an_axis_of_its_own(ax):
+    weights = pv.Weights([50] * 7, {3: "3/4"})
+    dots = plot.weights(weights, ax).lines[-1].get_xydata()
+    ax.figure.draw_without_rendering()
+    (right,) = ax.child_axes
+    assert (ax.get_ylabel(), right.get_ylabel()) == ("position weight $w_i$", "witness $v_i$")
+    v = np.zeros(7)
+    v[dots[:, 0].astype(int) - 1] = (ax.transData - right.transData).transform(dots)[:, 1]
+    assert np.abs(v).max() == pytest.approx(1)
+    assert v @ pv.coefficient_matrix(weights).to_numpy() @ v < 0
+
+
 @pytest.mark.parametrize("weight", ["0.4", "0.62"])
 def test_pivots_are_ratios_of_gammas(ax, weight):
     weights = pv.Weights([2] * 9, {1: weight})
