@@ -27,6 +27,7 @@ _SIGNED = {"parts", "part", "number", "outer", "profile"}
 _ROUTINE = {"a positive multiple", "a change of sign", "a derivative", "fixing the constant"}
 _REFUTED = {
     "NegativeForm": "a form on {count} rational points has the wrong sign",
+    "Level": "its limit at infinity is negative",
     "Asymmetry": "it is not symmetric",
     "Origin": "its expansion at the distance 0 is not that of a valid kernel",
     "Knot": "it is too rough at the distance {distance}, for how smooth it is at 0",

@@ -62,7 +62,8 @@ def _guesses(at: Setting) -> tuple[list[Expr], list[Expr], list[Expr]]:
             if node.op == "+"
         )
         halves = (half - rational_part(half) / 2 for half in halves)
-        features = [X, *_positive(at, (half for half in halves if half.has(X)))]
+        lone = (one for one in arguments if not one.has(Y))
+        features = [X, *_positive(at, (one for one in (*halves, *lone) if one.has(X)))]
         shapes += [1 / shape for shape in shapes]
     return [*dict.fromkeys([*shapes, *(-one for one in shapes), ZERO])], scales, features
 
@@ -85,7 +86,8 @@ def basics(at: Setting) -> Iterator[Rule]:
             )
             if candidate == k or _is_proportional(at, candidate):
                 yield Basic(name, shape.text, scale.text, feature.text)
-                yield Multiple(_ratio(at, candidate).text, candidate.text)
+                if candidate != k:
+                    yield Multiple(_ratio(at, candidate).text, candidate.text)
 
 
 _SHAPE, _SCALE, _U, _V = map(symbol, "acuv")

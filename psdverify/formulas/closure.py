@@ -37,8 +37,20 @@ from psdverify.proof.formulas.tools.setting import Inputs, R, S, Setting, T, W, 
 from psdverify.proof.formulas.tools.signs import is_smooth, sign
 from psdverify.proof.formulas.weakening import Weakening
 from psdverify.terms.formulas import Falling, Line, Rising, Sphere
-from psdverify.terms.formulas.expr import HALF, NAN, ONE, ZERO, E, Expr, add, mul, symbol
-from psdverify.terms.formulas.functions import branches, guard, log, replace
+from psdverify.terms.formulas.expr import (
+    HALF,
+    NAN,
+    ONE,
+    TWO,
+    ZERO,
+    E,
+    Expr,
+    absolute,
+    add,
+    mul,
+    symbol,
+)
+from psdverify.terms.formulas.functions import branches, guard, log, replace, sin
 
 _MAX_GROUPED = 6
 
@@ -81,8 +93,9 @@ def _groupings(parts: list[Expr], join: Callable[..., Expr]) -> Iterator[list[Ex
     if len(parts) > 1:
         yield parts
     for count in range(2, len(parts) if len(parts) <= _MAX_GROUPED else 0):
-        for group in combinations(parts, count):
-            yield [join(*group), *(part for part in parts if part not in group)]
+        for group in combinations(range(len(parts)), count):
+            others = (part for place, part in enumerate(parts) if place not in group)
+            yield [join(*(parts[place] for place in group)), *others]
 
 
 def sides(at: Setting, e: Expr) -> set[str]:
@@ -165,11 +178,43 @@ def products(at: Setting) -> Iterator[Rule]:
     k = at.kernel
     if at.is_conditional:
         return
-    for form in dict.fromkeys([k, factored(k), _with_real_roots(at, k)]):
+    halved = replace(
+        k, {one: _half_angle(one) for one in k.nodes() if one.op == "+"} if k.op == "*" else {}
+    )
+    forms = [k, factored(k), _with_real_roots(at, k), _over_one_denominator(k), halved]
+    yield from _roots_and_shares(at, halved)
+    for form in dict.fromkeys(one for one in forms if len(one.text) < 2 * len(k.text) + 40):
         parts = _factors(at, form)
         if len(parts) == 1 and parts[0] != k:
             yield Product(_texts(parts))
         yield from (Product(_texts(group)) for group in _groupings(parts, mul))
+
+
+def _half_angle(total: Expr) -> Expr:
+    """1 − cos u is a square."""
+    wave = 1 - total
+    return 2 * sin(wave.args[0] / 2) ** 2 if wave.op == "cos" else total
+
+
+def _over_one_denominator(e: Expr) -> Expr:
+    below = [factor for factor in e.factors if factor.as_power[1] == -ONE]
+    return e / mul(*below) / expand(1 / mul(*below)) if len(below) > 1 else e
+
+
+def _roots_and_shares(at: Setting, k: Expr) -> Iterator[Rule]:
+    """A whole power of a product, and a sum whose terms share a factor f(x)·f(y)."""
+    factor, part = separate(k, at.variables(k))
+    powers = [one.as_power for one in part.factors]
+    if len(powers) > 1 and all(exponent.is_integer for _, exponent in powers):
+        count = math.gcd(*(int(exponent.coefficient) for _, exponent in powers))
+        if count > 1:
+            yield Product(
+                _texts([factor, *[mul(*(base ** (p / count) for base, p in powers))] * count])
+            )
+    for term in k.terms if k.op == "+" and isinstance(at.domain, Inputs) else ():
+        share = term / term.coefficient
+        if share.as_power[0] == E and all(len(sides(at, one)) == 1 for one in share.args[1].terms):
+            yield Product(_texts([share, expand(k / share)]))
 
 
 def _with_real_roots(at: Setting, e: Expr) -> Expr:
@@ -196,6 +241,8 @@ def _outer(at: Setting, inner: Expr, variable: Expr) -> Expr | None:
     last = inner.terms[-1]
     if inner.op == "+":
         changes.append({last / last.coefficient: (variable - inner + last) / last.coefficient})
+    if inner.as_power[1] == TWO:
+        changes.append({absolute(inner.args[0]): variable**HALF})
     if inner == X * Y or inner == R**2:
         changes.append({Y: variable / X, R: variable**HALF})
     for change in changes:
@@ -224,6 +271,7 @@ def compositions(at: Setting) -> Iterator[Rule]:
                 yield from _series(at, replace(outer, {W: Z, _SIGNED: Z}), inner)
         return
     first = [R**2] if k.has(R) else [X * Y, X + Y] if isinstance(at.domain, Line) else []
+    first += [node**2 for node in nodes if node.op == "Abs" and node.args[0].op != "+"]
     for inner in dict.fromkeys(
         [*first, *(node for node in nodes if sides(at, node) not in ({"x"}, {"y"}))]
     ):

@@ -12,6 +12,7 @@ from psdverify.proof.derivation import Rule
 from psdverify.proof.formulas.anchor import Anchor
 from psdverify.proof.formulas.descent import Descent
 from psdverify.proof.formulas.features import Features
+from psdverify.proof.formulas.hat import Hat
 from psdverify.proof.formulas.polya import Polya
 from psdverify.proof.formulas.power_series import PowerSeries
 from psdverify.proof.formulas.product import Product
@@ -20,18 +21,19 @@ from psdverify.proof.formulas.subset import Subset
 from psdverify.proof.formulas.sum import Sum
 from psdverify.proof.formulas.tools.algebra import (
     collect,
+    diff,
     expand,
     factored,
     separate,
     switches,
     together,
 )
-from psdverify.proof.formulas.tools.pieces import pieces
+from psdverify.proof.formulas.tools.pieces import pieces, value
 from psdverify.proof.formulas.tools.setting import XX, YY, R, S, Setting, T, W, Z, size, swapped
 from psdverify.proof.formulas.tools.signs import simplified
 from psdverify.proof.formulas.varying_scale import VaryingScale
 from psdverify.terms.formulas import Cuboid, Line, Space
-from psdverify.terms.formulas.expr import HALF, ONE, TWO, ZERO, E, Expr, add
+from psdverify.terms.formulas.expr import HALF, ONE, TWO, ZERO, E, Expr, add, expr
 from psdverify.terms.formulas.functions import BUILDERS, replace
 
 Weighted = tuple[tuple[Expr, Expr], ...]
@@ -146,13 +148,21 @@ def spectra(at: Setting) -> Iterator[Rule]:
             yield Polya()
             if switches(at.kernel):
                 yield Descent()
+                yield from _hats(at)
         elif switches(at.kernel):
             yield Anchor(None)
         yield Spectrum()
-        if switches(at.kernel) and not at.is_conditional and dimension < 4 and dimension != 3:
-            yield Subset(3)
-        elif switches(at.kernel) and not at.is_conditional and dimension % 2 == 0:
-            yield Subset(dimension + 1)
+        if switches(at.kernel) and not at.is_conditional:
+            yield from map(Subset, range(dimension + 1, max(dimension + 2, 4)))
+
+
+def _hats(at: Setting) -> Iterator[Rule]:
+    first = pieces(*at.profile)[0]
+    if (diameter := first.span.high) is not None:
+        power = expr(Fraction(size(at.domain) - 1, 2))
+        for own in power, power + 1:
+            height = -value(diff(first.formula, R), R, ZERO, at.box) / diameter ** (2 * own)
+            yield Hat(diameter.text, own.text, height.text)
 
 
 def anchors(at: Setting) -> Iterator[Rule]:

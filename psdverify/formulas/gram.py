@@ -93,7 +93,7 @@ def float_matrix(
 
 
 def is_symmetric(matrix: NDArray[np.float64]) -> bool:
-    return bool(np.allclose(matrix, matrix.T, rtol=1e-12, atol=0))
+    return bool(np.allclose(matrix, matrix.T, rtol=1e-12, atol=1e-25 * np.abs(matrix).max()))
 
 
 def float_vector(

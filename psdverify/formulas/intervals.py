@@ -15,8 +15,17 @@ from psdverify.proof.formulas.half_circle import HalfCircle
 from psdverify.proof.formulas.markov import Markov
 from psdverify.proof.formulas.mixed_derivative import MixedDerivative
 from psdverify.proof.formulas.reflection import Reflection
+from psdverify.proof.formulas.subinterval import Subinterval
 from psdverify.proof.formulas.sum import Sum
-from psdverify.proof.formulas.tools.algebra import factored, is_zero, separate, switches
+from psdverify.proof.formulas.tools.algebra import (
+    diff,
+    expand,
+    factored,
+    is_zero,
+    polynomial,
+    separate,
+    switches,
+)
 from psdverify.proof.formulas.tools.boxes import halfway
 from psdverify.proof.formulas.tools.pieces import is_finite, on_side, value
 from psdverify.proof.formulas.tools.points import contains
@@ -59,8 +68,14 @@ def conditioning(at: Setting) -> Iterator[Rule]:
         return
     k = at.kernel
     if at.is_conditional:
-        if switches(k):
-            yield MixedDerivative(_upper(at).text)
+        upper = _upper(at)
+        if switches(k) or any(
+            factor.as_power[0] == X + Y for term in k.terms for factor in term.factors
+        ):
+            yield MixedDerivative(upper.text)
+        kink = expand(replace(diff(upper, X) - diff(upper, Y), {Y: X}))
+        if kink != ZERO and not kink.has(X) and (powers := polynomial(upper, X)):
+            yield MixedDerivative(upper.text, kink.text, max(len(powers) - 1, 1))
         return
     for point in _points(at):
         yield Anchor(point.text)
@@ -70,6 +85,12 @@ def conditioning(at: Setting) -> Iterator[Rule]:
         if switches(k) and is_finite(corner) and not is_zero(corner):
             explained = row * swapped(row) / corner
             yield Sum((explained.text, (k - explained).text))
+
+
+def widening(at: Setting) -> Iterator[Rule]:
+    """The kernel may vanish at 0, though the interval does not reach it."""
+    if isinstance(at.domain, Line) and not at.is_conditional and at.domain.span.low != "0":
+        yield Subinterval("0")
 
 
 def stationary(at: Setting) -> Iterator[Rule]:

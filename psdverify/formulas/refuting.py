@@ -181,8 +181,9 @@ def _clearest(
 def integrated_density(at: Setting) -> Iterator[Rule]:
     if not (isinstance(at.domain, Space) and at.domain.dimension and is_radial(at)):
         return
-    if at.is_conditional:
+    if at.is_conditional or sample_value(at, at.kernel, r=1e6 * float(length_scale(at))) < 0:
         yield Level()
+    if at.is_conditional:
         return
     from scipy.special import hyp0f1
 

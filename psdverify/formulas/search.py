@@ -22,7 +22,7 @@ from psdverify.terms.formulas import Formula
 #: Work is counted in the checker's units, so that no verdict depends on the machine's speed.
 STEP_WORK = 1_500_000
 SEARCH_WORK = 6_000_000
-_DEPTHS = (6, 10, 16)
+_DEPTHS = (2, 4, 6, 8, 11, 16)
 
 Result = TypeVar("Result")
 
@@ -42,10 +42,13 @@ def setting_of(claim: Claim) -> Setting:
 
 
 def _proposals(tactics: Iterable[Tactic], at: Setting, work: float) -> Iterator[Rule]:
+    seen = set()
     for tactic in tactics:
         rules = iter(tactic(at))
         while (rule := attempt(partial(next, rules, None), work)) is not None:
-            yield rule
+            if rule not in seen:
+                seen.add(rule)
+                yield rule
 
 
 class Prover:

@@ -26,5 +26,6 @@ PROVING = (
     intervals.differences,
     intervals.conditioning,
     distances.anchors,
+    intervals.widening,
     closure.weakening,
 )

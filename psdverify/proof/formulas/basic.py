@@ -7,18 +7,18 @@ from typing import Annotated, NamedTuple
 from psdverify.proof.derivation import Rule
 from psdverify.proof.formulas.tools.boxes import Sign
 from psdverify.proof.formulas.tools.memory import memory
-from psdverify.proof.formulas.tools.setting import Cones, aliases, setting, swapped
+from psdverify.proof.formulas.tools.setting import Cones, aliases, constant, setting, swapped
 from psdverify.terms.base import Claim, Proved
 from psdverify.terms.checks import require
 from psdverify.terms.formulas import Falling, Formula, Line, Rising, Space, Sphere
-from psdverify.terms.formulas.expr import NAN, expr
+from psdverify.terms.formulas.expr import NAN
 from psdverify.terms.formulas.functions import read
 
 
 class Entry(NamedTuple):
     """A formula with a shape a and a scale c > 0, and what must not be negative in dimension d.
 
-    u and v are the values of a positive function at the two points.
+    For a power series d is the radius. u and v are the values of a positive function at the two points.
     """
 
     domains: tuple[type, ...]
@@ -47,15 +47,13 @@ ENTRIES = {
     "identity": Entry(_RISING, "z_"),
     "cosh": Entry(_RISING, "cosh(c*z_)"),
     "sinh": Entry(_RISING, "sinh(c*z_)"),
+    "secant": Entry(_RISING, "cos(c*z_)**(-a)", ("a", "pi/2 - c*d")),
     "Bessel I": Entry(_RISING, "besseli(0, c*z_)"),
     "cosine": Entry(_SPACE, "cos(c*r)", ("1 - d",)),
     "sinc": Entry(_SPACE, "sin(c*r)/r", ("3 - d",)),
     "sinc of order 5": Entry(_SPACE, "(sin(c*r) - c*r*cos(c*r))/r**3", ("5 - d",)),
     "Bessel J": Entry(_SPACE, "besselj(a, c*r)/r**a", ("2*a + 2 - d",)),
     "Askey": Entry(_SPACE, "Max(0, 1 - c*r)**a", ("2*a - d - 1",)),
-    "disc": Entry(
-        _SPACE, "Piecewise((acos(c*r) - c*r*sqrt(1 - (c*r)**2), c*r < 1), (0, True))", ("2 - d",)
-    ),
     "Loewner power": Entry(_LINE, "(u**a - v**a)/(u - v)", ("a", "1 - a")),
     "Loewner inverse": Entry(_LINE, "(v**(-a) - u**(-a))/(u - v)", ("a", "1 - a")),
     "Loewner log": Entry(_LINE, "(log(u) - log(v))/(u - v)"),
@@ -82,8 +80,8 @@ class Basic(Rule):
         )
         is_positive = at.has_sign(scale, Sign.POSITIVE) and at.has_sign(feature, Sign.POSITIVE)
         require(is_positive, "its scale or its argument may not be positive")
-        dimension = getattr(domain, "dimension", None)
-        values = {"a": shape, "c": scale, "d": expr(dimension) if dimension else NAN}
+        extent = domain.radius if isinstance(domain, Rising) else getattr(domain, "dimension", None)
+        values = {"a": shape, "c": scale, "d": constant(str(extent)) if extent else NAN}
         holds_there = all(at.has_sign(read(one, **values)) for one in entry.conditions)
         require(holds_there, "its shape or the dimension is out of range")
         values |= {"u": feature, "v": swapped(feature)} | aliases(domain)

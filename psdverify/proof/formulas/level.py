@@ -1,8 +1,12 @@
-"""If ψ(r) has negative type and tends to a limit, then the limit minus ψ is PSD."""
+"""If ψ(r) has negative type and tends to a limit, then the limit minus ψ is PSD.
+
+The limit of a PSD function is its mean, and so is not negative.
+"""
 
 from __future__ import annotations
 
 from psdverify.proof.derivation import Rule
+from psdverify.proof.formulas.tools.boxes import Sign
 from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.pieces import is_finite
 from psdverify.proof.formulas.tools.setting import R, setting
@@ -19,4 +23,6 @@ class Level(Rule):
         profile, _, box = at.profile
         level = limit(profile, R, None, -1, box)
         require(is_finite(level), "no limit at infinity is known")
+        if not at.is_conditional and at.has_sign(level, Sign.NEGATIVE):
+            return []
         return [at.claim(profile - level, status=status)]

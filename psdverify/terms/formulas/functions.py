@@ -63,6 +63,8 @@ def _wave(u: Expr, quarters: int) -> Expr:
         value = _COSINES[Fraction(1, 2) - turns if is_sine else turns]
     elif angle.op == "acos":
         value = (1 - angle.args[0] ** 2) ** HALF if is_sine else angle.args[0]
+    elif angle.coefficient == Fraction(1, 2) and (2 * angle).op == "acos":
+        value = ((1 + (2 * angle).args[0] * (-1 if is_sine else 1)) / 2) ** HALF
     else:
         value = _call("sin" if is_sine else "cos", angle)
     return -value if quarters in (1, 2) else value

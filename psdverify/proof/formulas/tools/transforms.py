@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
-from math import prod
+from math import comb, perm, prod
 
 from flint import arb
 
@@ -28,7 +28,7 @@ from psdverify.proof.formulas.tools.setting import THETA, R, Setting, T, W
 from psdverify.proof.formulas.tools.signs import holds, is_defined
 from psdverify.terms.checks import spend
 from psdverify.terms.formulas.expr import HALF, ONE, PI, ZERO, E, Expr, add, expr, symbol
-from psdverify.terms.formulas.functions import atan, cos, gamma, replace, sin
+from psdverify.terms.formulas.functions import atan, bessel, cos, gamma, replace, sin
 
 _RATE = symbol("rate_")
 
@@ -85,6 +85,8 @@ def _known_density(count: Expr, exponent: Expr, rest: Expr, d: Expr, box: Box) -
             * gamma(order + d / 2)
             / (c**2 + W**2) ** (order + d / 2)
         )
+    if exponent == ZERO and rest.op == "**" and count.is_integer:
+        return _cauchy_density(int(count.coefficient), *rest.as_power, d, box)
     if rest == ONE and not expand(exponent / R**2).has(R):
         rate, count = expand(-exponent / R**2), count / 2
         found = (2 * c) ** (-d / 2) * E ** (-(W**2) / 4 / c)
@@ -107,6 +109,29 @@ def _known_density(count: Expr, exponent: Expr, rest: Expr, d: Expr, box: Box) -
     for _ in range(int(count.coefficient)):
         found = -diff(found, c)
     return replace(found, {c: _positive(rate, box)})
+
+
+def _cauchy_density(count: int, base: Expr, power: Expr, d: Expr, box: Box) -> Expr:
+    """Of r^count·(a + b·r²)^power, for an even count."""
+    a, middle, b, *higher = [*(polynomial(base, R) or []), ZERO, ZERO, ZERO]
+    if count < 0 or count % 2 or any(one != ZERO for one in (middle, *higher)):
+        raise NoClosedForm
+    spend(2 ** min(count, 60))
+    if count:  # r² is (base − a)/b.
+        first, second = (_cauchy_density(count - 2, base, power + n, d, box) for n in (1, 0))
+        return (first - a * second) / b
+    p, c = _positive(-power, box), (_positive(a, box) / _positive(b, box)) ** HALF
+    return 2 * (2 * b) ** -p / gamma(p) * (W / c) ** (p - d / 2) * _macdonald(p - d / 2, c * W)
+
+
+def _macdonald(order: Expr, u: Expr) -> Expr:
+    """The Bessel function K, in elementary terms if it has them."""
+    if not (order - HALF).is_integer:
+        return bessel("besselk", order, u)
+    n = int(abs(order.coefficient))
+    spend(n**2)
+    terms = (comb(n, k) * perm(n + k, k) / (2 * u) ** k for k in range(n + 1))
+    return (PI / 2 / u) ** HALF * E**-u * add(*terms)
 
 
 def frequencies(at: Setting) -> Box:
