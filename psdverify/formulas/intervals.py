@@ -82,7 +82,7 @@ def conditioning(at: Setting) -> Iterator[Rule]:
         # What is left of a Gaussian process once its value at the point is known.
         row = value(k, Y, point, at.box)
         corner = value(row, X, point, at.box)
-        if switches(k) and is_finite(corner) and not is_zero(corner):
+        if switches(k) and is_finite(corner) and not is_zero(corner) and len(k.text) < 120:
             explained = row * swapped(row) / corner
             yield Sum((explained.text, (k - explained).text))
 

@@ -37,7 +37,7 @@ from psdverify.proof.formulas.tools.boxes import Span
 from psdverify.proof.formulas.tools.pieces import pieces
 from psdverify.proof.formulas.tools.points import Point, pair_keys
 from psdverify.proof.formulas.tools.setting import R, Setting, T
-from psdverify.proof.formulas.tools.signs import is_smooth
+from psdverify.proof.formulas.tools.signs import is_smooth, limit
 from psdverify.proof.formulas.tools.transforms import density
 from psdverify.terms.checks import spend
 from psdverify.terms.formulas import Cuboid, Space, Sphere
@@ -181,7 +181,7 @@ def _clearest(
 def integrated_density(at: Setting) -> Iterator[Rule]:
     if not (isinstance(at.domain, Space) and at.domain.dimension and is_radial(at)):
         return
-    if at.is_conditional or sample_value(at, at.kernel, r=1e6 * float(length_scale(at))) < 0:
+    if at.is_conditional or sample_value(at, limit(at.kernel, R, None, -1, at.box)) < 0:
         yield Level()
     if at.is_conditional:
         return
@@ -247,4 +247,4 @@ _SPECTRAL = (obstructions, known_density, coefficients)
 REFUTING = (_in_some_dimension(4097), *_SPECTRAL, integrated_density)
 LAST = (derivatives,)
 #: Those that can reach a threshold exactly come first.
-FOR_RANGES = (derivatives, _in_some_dimension(33), *_SPECTRAL, small_sets, integrated_density)
+FOR_RANGES = (_in_some_dimension(33), *_SPECTRAL, small_sets, integrated_density)

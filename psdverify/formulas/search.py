@@ -7,6 +7,8 @@ from functools import partial
 from itertools import takewhile
 from typing import TypeVar
 
+import numpy as np
+
 from psdverify.formulas.gram import is_plausible
 from psdverify.formulas.refuting import FOR_RANGES, LAST, OBSTRUCTING, POINTING, REFUTING, Tactic
 from psdverify.formulas.tactics import PROVING
@@ -111,15 +113,16 @@ def decide(term: Formula, domain: Inputs, work: float = SEARCH_WORK) -> Derivati
     """A checked derivation of either status, or None. Each stage of the search gets this work."""
     valid, invalid = Claim(term, domain, "psd"), Claim(term, domain, "not_psd")
     work = work if term.parameters else SEARCH_WORK
-    with memory():
+    with memory(), np.errstate(all="ignore"):
         is_hopeful = looks_true(valid)
         obstruction = refute(invalid, OBSTRUCTING, STEP_WORK)
-        step = prove(valid, work) if is_hopeful and not obstruction else None
+        nameless = None if obstruction else refute(invalid, LAST, STEP_WORK // 5)
+        step = prove(valid, work) if is_hopeful and not (obstruction or nameless) else None
         claim = valid if step else invalid
         if term.parameters:
-            step = step or obstruction or refute(invalid, FOR_RANGES, 2 * work)
+            step = step or obstruction or nameless or refute(invalid, FOR_RANGES, 2 * work)
         else:  # Points are the plainest evidence, so they are sought even after an obstruction.
             step = step or refute(invalid, POINTING, work) or obstruction
-            step = step or refute(invalid, REFUTING, work) or refute(invalid, LAST, STEP_WORK)
+            step = step or refute(invalid, REFUTING, work) or nameless
     with forgetting():  # It is checked afresh, as a saved proof would be.
         return attempt(partial(check, claim, step), BASE_WORK) if step else None

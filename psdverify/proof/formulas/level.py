@@ -9,10 +9,10 @@ from psdverify.proof.derivation import Rule
 from psdverify.proof.formulas.tools.boxes import Sign
 from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.pieces import is_finite
+from psdverify.proof.formulas.tools.series import NoExpansion
 from psdverify.proof.formulas.tools.setting import R, setting
 from psdverify.proof.formulas.tools.signs import limit
 from psdverify.terms.base import Claim, Refuted
-from psdverify.terms.checks import require
 from psdverify.terms.formulas import Formula, Space
 
 
@@ -22,7 +22,8 @@ class Level(Rule):
         at = setting(term, domain)
         profile, _, box = at.profile
         level = limit(profile, R, None, -1, box)
-        require(is_finite(level), "no limit at infinity is known")
+        if not is_finite(level):
+            raise NoExpansion
         if not at.is_conditional and at.has_sign(level, Sign.NEGATIVE):
             return []
         return [at.claim(profile - level, status=status)]
