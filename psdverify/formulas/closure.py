@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from psdverify.formulas.bilinear import finite_rank
-from psdverify.formulas.gram import sample_value
+from psdverify.formulas.gram import is_plausible, sample_value, setting_of
 from psdverify.proof.derivation import Rule
 from psdverify.proof.formulas.anchor import Anchor
 from psdverify.proof.formulas.average import Average
@@ -52,7 +52,7 @@ from psdverify.terms.formulas.expr import (
 )
 from psdverify.terms.formulas.functions import branches, guard, log, replace, sin
 
-_MAX_GROUPED = 6
+_MAX_GROUPED = 8
 
 
 def constants(at: Setting) -> Iterator[Rule]:
@@ -88,14 +88,25 @@ def _texts(parts: Iterable[Expr]) -> tuple[str, ...]:
     return tuple(part.text for part in parts)
 
 
-def _groupings(parts: list[Expr], join: Callable[..., Expr]) -> Iterator[list[Expr]]:
-    """All apart, and then with one group of them kept together."""
-    if len(parts) > 1:
+def _groupings(at: Setting, parts: list[Expr], join: Callable[..., Expr]) -> Iterator[list[Expr]]:
+    """The parts, with those that look invalid joined to as few of the others as will mend them."""
+
+    def looks_valid(part: Expr) -> bool:
+        return is_plausible(setting_of(at.claim(part, at.is_conditional)))
+
+    good = [part for part in parts if looks_valid(part)]
+    bad = [part for part in parts if part not in good]
+    if not bad and len(parts) > 1:
         yield parts
-    for count in range(2, len(parts) if len(parts) <= _MAX_GROUPED else 0):
-        for group in combinations(range(len(parts)), count):
-            others = (part for place, part in enumerate(parts) if place not in group)
-            yield [join(*(parts[place] for place in group)), *others]
+    # A few values can miss that a factor is invalid, so products are always tried in pairs too.
+    sizes = range(min(len(good), 3)) if bad else [2] * (join is mul and 2 < len(parts) < 6)
+    enough: list[set[int]] = []
+    for size in sizes if len(good) <= _MAX_GROUPED else ():
+        for group in map(set, combinations(range(len(good)), size)):
+            whole = join(*bad, *(good[place] for place in sorted(group)))
+            if not any(smaller < group for smaller in enough) and looks_valid(whole):
+                enough.append(group)
+                yield [whole, *(part for place, part in enumerate(good) if place not in group)]
 
 
 def sides(at: Setting, e: Expr) -> set[str]:
@@ -135,9 +146,9 @@ def sums(at: Setting) -> Iterator[Rule]:
     k = at.kernel
     for form in dict.fromkeys([k, add(*(_shallow(term) for term in k.terms)), expand(k)]):
         parts = _terms(at, form)
-        if len(parts) == 1 and form != k:
+        if len(parts) == 1 and len(form.text) < len(k.text):
             yield Sum(_texts(parts))
-        yield from (Sum(_texts(group)) for group in _groupings(parts, add))
+        yield from (Sum(_texts(group)) for group in _groupings(at, parts, add))
 
 
 def _shallow(term: Expr) -> Expr:
@@ -185,9 +196,9 @@ def products(at: Setting) -> Iterator[Rule]:
     yield from _roots_and_shares(at, halved)
     for form in dict.fromkeys(one for one in forms if len(one.text) < 2 * len(k.text) + 40):
         parts = _factors(at, form)
-        if len(parts) == 1 and parts[0] != k:
+        if len(parts) == 1 and len(parts[0].text) < len(k.text):
             yield Product(_texts(parts))
-        yield from (Product(_texts(group)) for group in _groupings(parts, mul))
+        yield from (Product(_texts(group)) for group in _groupings(at, parts, mul))
 
 
 def _half_angle(total: Expr) -> Expr:
@@ -250,8 +261,12 @@ def _outer(at: Setting, inner: Expr, variable: Expr) -> Expr | None:
         outer = replace(at.kernel, change)
         for form in outer, expand(outer):
             if at.variables(form) == (variable,) and not switches(form):
-                return form
+                return None if _is_linear(form, variable) else form
     return None
+
+
+def _is_linear(outer: Expr, variable: Expr) -> bool:
+    return all(part in (ONE, variable) for part in collect(outer, [variable]))
 
 
 def compositions(at: Setting) -> Iterator[Rule]:

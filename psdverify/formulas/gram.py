@@ -17,12 +17,18 @@ from psdverify.proof.formulas.tools.balls import ball, fraction, precision
 from psdverify.proof.formulas.tools.boxes import within
 from psdverify.proof.formulas.tools.memory import remembered
 from psdverify.proof.formulas.tools.points import Key, ball_values, pair_keys
-from psdverify.proof.formulas.tools.setting import XX, R, S, Setting, Y, Z
+from psdverify.proof.formulas.tools.setting import XX, Cones, R, S, Setting, Y, Z, setting
+from psdverify.terms.base import Claim
 from psdverify.terms.checks import spend
-from psdverify.terms.formulas import Falling, Line, Rising, Sphere
+from psdverify.terms.formulas import Falling, Formula, Line, Rising, Sphere
 from psdverify.terms.formulas.expr import Expr
 
 _PRECISE_BITS = 400
+
+
+def setting_of(claim: Claim) -> Setting:
+    assert isinstance(claim.term, Formula) and isinstance(claim.domain, Cones)
+    return setting(claim.term, claim.domain)
 
 
 def parameter_samples(at: Setting, count: int = 3) -> list[dict[str, Any]]:
@@ -89,7 +95,7 @@ def float_matrix(
     at: Setting, keys: Sequence[Key], table: Sequence[Sequence[int]], values: dict[str, Any]
 ) -> NDArray[np.float64]:
     with precision():
-        return np.array([float(one) for one in ball_values(at, keys, values)])[np.asarray(table)]
+        return np.array([0.0 if one.is_finite() and one.contains(0) else float(one) for one in ball_values(at, keys, values)])[np.asarray(table)]
 
 
 def is_symmetric(matrix: NDArray[np.float64]) -> bool:

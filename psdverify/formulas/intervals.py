@@ -27,7 +27,7 @@ from psdverify.proof.formulas.tools.algebra import (
     switches,
 )
 from psdverify.proof.formulas.tools.boxes import halfway
-from psdverify.proof.formulas.tools.pieces import is_finite, on_side, value
+from psdverify.proof.formulas.tools.pieces import is_finite, is_nil, on_side, value
 from psdverify.proof.formulas.tools.points import contains
 from psdverify.proof.formulas.tools.setting import R, S, Setting, X, Y, swapped
 from psdverify.proof.formulas.tools.signs import simplified
@@ -79,10 +79,13 @@ def conditioning(at: Setting) -> Iterator[Rule]:
         return
     for point in _points(at):
         yield Anchor(point.text)
+    if any(is_nil(value(at.diagonal(k), X, point, at.box)) for point in _points(at)):
+        return
+    for point in _points(at)[:1]:
         # What is left of a Gaussian process once its value at the point is known.
         row = value(k, Y, point, at.box)
         corner = value(row, X, point, at.box)
-        if switches(k) and is_finite(corner) and not is_zero(corner) and len(k.text) < 120:
+        if switches(k) and is_finite(corner) and not is_zero(corner):
             explained = row * swapped(row) / corner
             yield Sum((explained.text, (k - explained).text))
 

@@ -9,14 +9,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from psdverify.formulas.gram import is_plausible
+from psdverify.formulas.gram import is_plausible, setting_of
 from psdverify.formulas.refuting import FOR_RANGES, LAST, OBSTRUCTING, POINTING, REFUTING, Tactic
 from psdverify.formulas.tactics import PROVING
 from psdverify.proof.derivation import Derivation, Rule, Step, check
 from psdverify.proof.formulas.derivative import Derivative
 from psdverify.proof.formulas.multiple import Multiple
 from psdverify.proof.formulas.tools.memory import forgetting, memory
-from psdverify.proof.formulas.tools.setting import Cones, Inputs, Setting, setting
+from psdverify.proof.formulas.tools.setting import Inputs, Setting
 from psdverify.terms.base import Claim
 from psdverify.terms.checks import BASE_WORK, portion
 from psdverify.terms.formulas import Formula
@@ -36,11 +36,6 @@ def attempt(call: Callable[[], Result], work: float = STEP_WORK) -> Result | Non
             return call()
     except (ValueError, RecursionError, OverflowError):
         return None
-
-
-def setting_of(claim: Claim) -> Setting:
-    assert isinstance(claim.term, Formula) and isinstance(claim.domain, Cones)
-    return setting(claim.term, claim.domain)
 
 
 def _proposals(tactics: Iterable[Tactic], at: Setting, work: float) -> Iterator[Rule]:

@@ -7,7 +7,7 @@ mass exceeds the projection on any polynomials (Bessel's inequality), so that ma
 from __future__ import annotations
 
 from psdverify.proof.derivation import Rule
-from psdverify.proof.formulas.tools.algebra import diff, expand
+from psdverify.proof.formulas.tools.algebra import diff, expand, factored, is_zero
 from psdverify.proof.formulas.tools.boxes import Sign, Span
 from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.setting import X, Y, setting, swapped
@@ -44,7 +44,8 @@ class MixedDerivative(Rule):
         ordered = {X: BUILDERS["Min"](X, Y), Y: BUILDERS["Max"](X, Y)}
         at.require_equal(replace(upper, ordered))
         interior = Line(Range(domain.span.low, domain.span.high, False, False))
-        mixed = replace(diff(diff(upper, X), Y), ordered)
+        mixed = factored(diff(diff(upper, X), Y))
+        mixed = mixed if is_zero(mixed - swapped(mixed)) else replace(mixed, ordered)
         return [at.claim(mixed + mass * _projection(at.box[X], self.terms), domain=interior)]
 
 
