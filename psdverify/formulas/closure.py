@@ -250,7 +250,9 @@ def _outer(at: Setting, inner: Expr, variable: Expr) -> Expr | None:
     """The function f for which the kernel is f(inner), if one is seen."""
     changes = [{inner: variable, -inner: -variable}]
     last = inner.terms[-1]
-    is_under_root = any(node.as_power[0] == inner and not node.as_power[1].is_integer for node in at.kernel.nodes())
+    is_under_root = any(
+        node.as_power[0] == inner and not node.as_power[1].is_integer for node in at.kernel.nodes()
+    )
     if inner == X + Y or (inner.op == "+" and is_under_root):  # Its square has lost its shape.
         changes.append({last / last.coefficient: (variable - inner + last) / last.coefficient})
     if inner.as_power[1] == TWO:
@@ -277,7 +279,11 @@ def compositions(at: Setting) -> Iterator[Rule]:
     nodes = [
         node for node in dict.fromkeys(k.nodes()) if at.variables(node) and node not in (k, -k)
     ]
-    nodes = [node for node in nodes if node.op != "*" or separate(node, at.variables(node))[1] not in set(nodes) - {node}]
+    nodes = [
+        node
+        for node in nodes
+        if node.op != "*" or separate(node, at.variables(node))[1] not in set(nodes) - {node}
+    ]
     if isinstance(at.domain, Falling | Rising):
         # A name of its own for the outer variable, as the inner function has one of these.
         for inner in reversed([node for node in nodes if node.op != "symbol"]):

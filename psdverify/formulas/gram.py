@@ -95,7 +95,12 @@ def float_matrix(
     at: Setting, keys: Sequence[Key], table: Sequence[Sequence[int]], values: dict[str, Any]
 ) -> NDArray[np.float64]:
     with precision():
-        return np.array([0.0 if one.is_finite() and one.contains(0) else float(one) for one in ball_values(at, keys, values)])[np.asarray(table)]
+        return np.array(
+            [
+                0.0 if one.is_finite() and one.contains(0) else float(one)
+                for one in ball_values(at, keys, values)
+            ]
+        )[np.asarray(table)]
 
 
 def is_symmetric(matrix: NDArray[np.float64]) -> bool:

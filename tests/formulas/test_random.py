@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import mpmath
 import numpy as np
+import pytest
 import sympy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -147,10 +148,11 @@ def test_no_obstruction_holds_against_what_is_built_from_valid_parts(case):
 
 @quick
 @given(built(ANY_RADIAL, OPEN), st.integers(1, 3))
-def test_no_rule_proves_what_is_refuted_even_unscreened(monkeypatch, formula, dimension):
+def test_no_rule_proves_what_is_refuted_even_unscreened(formula, dimension):
     if pv.verify(formula, domains.space(dimension)).status == "not_psd":
-        with monkeypatch.context() as patch, memory():
+        with pytest.MonkeyPatch.context() as patch, memory():
             patch.setattr("psdverify.formulas.search.looks_true", lambda claim: True)
+            patch.setattr("psdverify.formulas.closure.is_plausible", lambda at: True)
             assert prove(Claim(Formula(formula), Space(dimension), "psd"), 10**6) is None
 
 
