@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations_with_replacement, product
 from random import Random
 from typing import Any
 
@@ -41,7 +39,7 @@ class Agreement:
             return sum(self._on_part(part) for part in domain.parts())
 
     def _on_part(self, domain: Domain) -> int:
-        rng, budget = Random(self.seed), Budget(sys.maxsize, math.inf, lambda spent: None)
+        rng, budget = Random(self.seed), Budget()
         box = BlackBox(self.code, domain.some(3, rng), domain.describe, budget, self.calling)
         domain = domain.fitted(box.distance)
         judge = Judge(box, domain, domain.some(20, rng), self.noise, rng)
@@ -54,7 +52,7 @@ class Agreement:
 
     def _compare(self, points: list[Any], box: BlackBox, judge: Judge) -> None:
         found, wanted = box.full(points).astype(np.float64), np.empty((len(points),) * 2)
-        for i, j in zip(*np.tril_indices(len(points)), strict=True):
+        for i, j in combinations_with_replacement(range(len(points)), 2):
             wanted[i, j] = wanted[j, i] = self.function(points[i], points[j])
         gaps = np.nan_to_num(judge.gaps(wanted, found))  # The formula may be undefined at a point.
         for i, j in (divmod(int(n), len(points)) for n in np.argsort(-gaps, axis=None)[:5]):

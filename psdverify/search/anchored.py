@@ -55,4 +55,5 @@ class Anchored(BlackBox):
 
 def _anchored(distances: Values) -> Values:
     away = distances[1:, 0]
-    return away[:, None] + away - distances[1:, 1:] - distances[0, 0]
+    values: Values = away[:, None] + away - distances[1:, 1:] - distances[0, 0]
+    return values

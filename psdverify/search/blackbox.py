@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -41,8 +42,13 @@ class OutOfBudget(Exception):
 class Budget:
     """Counts evaluations and seconds. ``report`` hears of each charge."""
 
-    def __init__(self, evaluations: int, seconds: float, report: Callable[[int], None]) -> None:
-        self.evaluations, self.spent, self.timed_out = evaluations, 0, False
+    def __init__(
+        self,
+        evaluations: int = sys.maxsize,
+        seconds: float = math.inf,
+        report: Callable[[int], None] = lambda spent: None,
+    ) -> None:
+        self.evaluations, self.spent, self.timed_out = int(evaluations), 0, False
         self._deadline, self._report = time.monotonic() + seconds, report
 
     @property
@@ -83,9 +89,8 @@ class BlackBox:
         #: The user's own values in the latest Gram matrix.
         self.latest: Values = np.zeros((0, 0))
         self._seconds_a_value = math.inf
-        self.convention = self._choose(
-            conventions(kernel, some := [*points[:3]] * 3, calling), some[:3]
-        )
+        trial = ([*points[:3]] * 3)[:3]  # Three points, even if the domain has fewer.
+        self.convention = self._choose(conventions(kernel, trial, calling), trial)
 
     def value(self, x: Any, y: Any) -> float:
         """One value, rounded to a float."""
@@ -165,7 +170,7 @@ class BlackBox:
         with suppress(KernelError):
             values = BlackBox.gram(self, [x, y]).astype(np.float64)
             if np.abs(values).max() < _HUGE:
-                return self._apart(*values.diagonal(), values[0, 1])
+                return self._apart(values[0, 0], values[1, 1], values[0, 1])
         return math.nan
 
     def _apart(self, first: float, second: float, between: float) -> float:
@@ -239,7 +244,8 @@ class BlackBox:
             self.exact = False
             return np.array(results)
         if kinds <= {int, bool} and max(map(abs, results)) < 2**53:
-            return np.array(results, dtype=np.int64).astype(object if self.exact else np.float64)
+            # Adding 0 turns True into 1.
+            return np.array([v + 0 for v in results], dtype=object if self.exact else np.float64)
         results = [v.flat[0] if isinstance(v, np.ndarray) and v.size == 1 else v for v in results]
         numbers = [self._number(value, *pair) for value, pair in zip(results, pairs, strict=True)]
         return np.array(numbers, dtype=object if self.exact else np.float64)

@@ -22,7 +22,7 @@ from psdverify.search.hunt import Hunt, Question
 from psdverify.search.libraries import library_of
 from psdverify.search.pools import as_domain
 from psdverify.search.report import verdict_of
-from psdverify.search.turns import BUDGET, LEAST_BUDGET, SECONDS, in_turn, over_params
+from psdverify.search.turns import BUDGET, SECONDS, check_limits, in_turn, over_params
 from psdverify.verdict import Verdict
 
 _QUIET_SECONDS = 2.0
@@ -64,9 +64,8 @@ def falsify(
     A kernel that raises, is random, or returns anything but a finite number is a ``ValueError``
     that names the inputs.
     """
-    seed, budget = whole_number(seed, "seed", 0), whole_number(budget, "budget", LEAST_BUDGET)
-    if seconds is not None and not (isinstance(seconds, Real) and float(seconds) > 0):
-        raise ValueError(f"seconds must be a positive number or None, not {seconds!r:.40}")
+    seed = whole_number(seed, "seed", 0)
+    check_limits(budget, seconds)
     if noise is not None and not (isinstance(noise, Real) and 0 <= float(noise) < 1):
         raise ValueError(f"noise must be a relative error from 0 up to 1, not {noise!r:.40}")
     given = as_domain(domain)
@@ -102,7 +101,7 @@ def is_beyond_noise(
 ) -> bool:
     """Whether the kernel's noise is too small to explain its defect on these points."""
     question = Question(kernel, 0, search.get("noise"), search.get("calling"), negative_type)
-    hunt = Hunt(question, domain, Budget(sys.maxsize, math.inf, lambda spent: None))
+    hunt = Hunt(question, domain, Budget())
     with np.errstate(all="ignore"):
         return hunt.upholds(list(points))
 

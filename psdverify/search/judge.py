@@ -125,7 +125,7 @@ class Judge:
     def asymmetry(self, points: Sequence[Any], values: Values) -> Refutation | None:
         """A pair on which k(x, y) ≠ k(y, x) beyond the noise. A lesser gap counts as noise."""
         gaps = self.gaps(values, values.T)
-        i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+        i, j = divmod(int(gaps.argmax()), len(gaps))
         gap, negligible = float(gaps[i, j]), max(DOUBLE, 2 * self._disagreement)
         if values[i, j] == values[j, i] or (gap <= negligible and not self.exact):
             return None
@@ -191,7 +191,7 @@ class Judge:
     def _check_repeatable(self, points: Sequence[Any]) -> None:
         first, again = self.first, self._box.full(points)
         gaps = self.gaps(first, again)
-        i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+        i, j = divmod(int(gaps.argmax()), len(gaps))
         if gaps[i, j] > max(_RANDOM, self._stated or 0):
             raise KernelError(
                 f"the kernel is random: on {self._box.name(points[i], points[j])} it returned "

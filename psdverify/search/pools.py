@@ -170,13 +170,14 @@ def _isolated_hypothesis() -> Iterator[None]:
     from unittest.mock import patch
 
     from hypothesis import configuration
-    from hypothesis.internal.conjecture.data import HypothesisProvider
+    from hypothesis.internal.conjecture import data
 
+    provider = vars(data)["HypothesisProvider"]
     with (
         _HYPOTHESIS,
         TemporaryDirectory() as folder,
         patch.object(configuration, "__hypothesis_home_directory", Path(folder)),
-        patch.object(HypothesisProvider, "_maybe_draw_constant", _no_constant, create=True),
+        patch.object(provider, "_maybe_draw_constant", _no_constant, create=True),
     ):
         yield
 

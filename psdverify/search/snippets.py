@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -32,12 +30,12 @@ def reproduction(verdict: Verdict, home: str = "the error's verdict.details") ->
         return ""
     count, rows = len(witness.inputs), verdict.details.get("rows")
     coefficients = [_number(c) for c in witness.coefficients[:_SHOWN]] or ["none"] * count
-    lines = ["", "", f"The witness has {count:,} inputs. Coefficients and inputs:"]
+    lines = ["", "", f"The witness has {count:,} inputs. Coefficients, and where they stand:"]
     for place, point in enumerate(witness.inputs[:_SHOWN]):
         text = " ".join(spell(point).split())
         row = f"row {rows[place]}: " if rows else ""
         lines.append(
-            f"  {coefficients[place]:>8}  {row}{text[:_WIDTH]}{'...' * (len(text) > _WIDTH)}"
+            f"  {coefficients[place]:>8} at {row}{text[:_WIDTH]}{'...' * (len(text) > _WIDTH)}"
         )
     if count > _SHOWN:
         lines.append(f"  and {count - _SHOWN:,} more")
@@ -62,8 +60,7 @@ def with_snippet(
     inputs = list(witness.inputs)
     where = Data(inputs) if domain is None else as_domain(domain)
     if len(ways := conventions(kernel, inputs, calling)) > 1:
-        unlimited = Budget(sys.maxsize, math.inf, lambda spent: None)
-        ways = [BlackBox(kernel, inputs, where.describe, unlimited, calling).convention]
+        ways = [BlackBox(kernel, inputs, where.describe, Budget(), calling).convention]
     found = about_witness(witness, where, ways[0].source, negative_type)
     if domain is None:
         del found["rows"]

@@ -92,9 +92,6 @@ class Sphere(Domain):
 
 
 def _unit(vector: Iterable[float]) -> Point:
-    """The direction, rounded so that x·x does not pass 1, where an arccosine would fail."""
+    """The direction, a little short, so that no x·y rounds past ±1 and fails an arccosine."""
     point = np.fromiter(vector, np.float64)
-    point /= math.hypot(*point)
-    while max(point @ point, sum((point * point).tolist())) > 1:
-        point *= 1 - 2.0**-53
-    return tuple(point.tolist())
+    return tuple((point / (math.hypot(*point) * (1 + 2.0**-51))).tolist())

@@ -160,7 +160,7 @@ class Radial(Shape):
         return 0, sum(step * step for step in difference)
 
     def weights(self, correlations: Sequence[Floats], size: int) -> Floats:
-        found = np.eye(1, size)[0]
+        found: Floats = np.eye(1, size)[0]
         for correlation in correlations:
             found, before = np.zeros(size), found
             for step, weight in enumerate(correlation[: math.isqrt(size - 1) + 1]):

@@ -7,27 +7,35 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import Any
 
+from psdverify.numbers import whole_number
 from psdverify.search.libraries import name_of
 from psdverify.search.settings import Setting, configured, settings
 from psdverify.search.source import pickled, spell, with_imports
-from psdverify.verdict import Verdict
+from psdverify.verdict import Json, Verdict
 
 BUDGET = 400_000
 SECONDS = 30.0
-LEAST_BUDGET = 100
+_LEAST_BUDGET = 100
 
 #: Findings without a witness, from the mildest to the gravest.
 _GRAVITY = ("nothing", "numerically_unstable", "unconfirmed")
+
+
+def check_limits(budget: Any, seconds: Any, runs: int = 1) -> None:
+    """Raise unless these are limits for so many runs."""
+    whole_number(budget, "budget", _LEAST_BUDGET * runs)
+    if seconds is not None and not (isinstance(seconds, Real) and float(seconds) > 0):
+        raise ValueError(f"seconds must be a positive number or None, not {seconds!r:.40}")
 
 
 def in_turn(
     runs: Sequence[Callable[..., Verdict]], what: str, budget: int, seconds: float | None
 ) -> Verdict:
     """The first refutation, or else the gravest finding. Each run takes a budget and seconds."""
-    if budget < LEAST_BUDGET * len(runs):
-        raise ValueError(f"budget must be at least {LEAST_BUDGET * len(runs)} for {what}")
+    check_limits(budget, seconds, len(runs))
     verdicts: list[Verdict] = []
     spent, start, timed_out = 0, time.monotonic(), False
     for done, run in enumerate(runs):
@@ -43,12 +51,14 @@ def in_turn(
     samples: Counter[str] = Counter()
     for verdict in verdicts:
         samples.update(verdict.details.get("samples"))
-    details = {"finding": _finding(worst), "evaluations": spent, "timed_out": timed_out}
+    details: Json = {"finding": _finding(worst), "evaluations": spent, "timed_out": timed_out}
+    if any("samples" in verdict.details for verdict in verdicts):
+        details["samples"] = dict(samples)
     return Verdict(
         "undecided",
         f"only the {what} that were tried",
         f"none of {len(verdicts)} {what} was refuted. One of them gave this: {worst.reason}",
-        details=worst.details | details | {"samples": dict(samples)},
+        details=worst.details | details,
     )
 
 
@@ -81,7 +91,10 @@ def over_params(
             details["snippet"] = f"{first}\n{details['snippet']}"
         return replace(verdict, reason=f"{name} with {values}: {verdict.reason}", details=details)
 
-    runs = [partial(run, setting) for setting in settings(params, options.get("seed", 0))]
+    runs = [
+        partial(run, setting)
+        for setting in settings(params, whole_number(options.get("seed", 0), "seed", 0))
+    ]
     return in_turn(runs, "settings of the parameters", budget, seconds)
 
 

@@ -123,7 +123,7 @@ def _factors(side: int, frequencies: Sequence[float]) -> list[Floats]:
 def _correlation(factor: Floats) -> Floats:
     """The weight of each step along an axis, forward and backward, as a share of that of none."""
     products = np.correlate(factor, factor, "full")[len(factor) - 1 :]
-    return np.r_[1.0, 2 * products[1:] / products[0]]
+    return np.concatenate([[1.0], 2 * products[1:] / products[0]])
 
 
 class _Lattice:

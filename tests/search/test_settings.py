@@ -81,3 +81,8 @@ def test_the_budget_is_shared():
 def test_bad_params(kernel, params, message):
     with pytest.raises((TypeError, ValueError), match=message):
         pv.falsify(kernel, PLANE, params=params)
+
+
+def test_settings_that_are_all_proved_pass():
+    verdict = assert_psd(lambda x, y, p: len(x & y) ** p, domains.sets(4), params={"p": [1, 2]})
+    assert verdict.status == "undecided"

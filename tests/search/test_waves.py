@@ -15,6 +15,7 @@ import psdverify as pv
 from psdverify import domains
 from psdverify.proof.samples.recorded_wave import RecordedWave
 from psdverify.terms.samples import Lattice
+from tests.cases.zoo import dot
 from tests.search.radial_zoo import (
     FORMULAS,
     MODELS,
@@ -155,3 +156,12 @@ def test_the_kernel_sees_only_numbers_of_the_interval(low, high):
 def test_a_whole_space_is_searched_short_of_overflow():
     verdict = pv.falsify(lambda x, y: math.exp(x @ y), domains.space(4), budget=20_000)
     assert verdict.details["finding"] == "nothing"
+
+
+@pytest.mark.parametrize("dim", [2, 3, 7])
+def test_an_arccosine_needs_no_clipping_on_the_sphere(dim):
+    def kernel(x, y):
+        return 1 - math.acos(dot(x, y)) / math.pi
+
+    finding = pv.falsify(kernel, domains.sphere(dim), budget=30_000).details["finding"]
+    assert finding in ("nothing", "numerically_unstable")

@@ -40,7 +40,8 @@ class RecordedWave(Rule):
         """The weight of all the pairs of cells with each key, built up one axis at a time."""
         largest = max((number for key in keys for number in key), default=0)
         reach = math.isqrt(largest) if by_distance else largest
-        weights, bits = Counter({(0,) if by_distance else (): 1}), 0
+        weights: Counter[tuple[int, ...]] = Counter({(0,) if by_distance else (): 1})
+        bits = 0
         for factor in self.factors:
             steps = range(min(reach + 1, len(factor)))
             bits += 2 * sum(map(abs, factor)).bit_length()
