@@ -33,6 +33,7 @@ from psdverify.search.probes import Prober, random_path
 from psdverify.search.survey import LOUDEST, surveyed_noise
 
 _SAFETY = 4  # The noise in a value is the sum of several roundings.
+_ONE_PROBE = 1500  # About as many values as the stairs of one pair take.
 _RANDOM = 1e-6  # Sums on several threads may differ from call to call, but by less than this.
 _LOPSIDED = 1e-3  # Where noise cannot be measured, a smaller asymmetry is taken for it.
 
@@ -179,8 +180,11 @@ class Judge:
         alike = np.abs(values / roots / roots[:, None])[rows, columns]
         close = [(rows[n], columns[n]) for n in np.argsort(-alike, kind="stable")[:5]]
         pairs = dict.fromkeys([*close[:1], (low, low), (low, high), *close[1:], (high, high)])
-        for i, j in list(pairs)[: 1 + self._box.budget.left // 1500]:
+        kept = 2 * self._box.budget.left // 3
+        for i, j in pairs:
             self._prober.probe(points[i], points[j], far)
+            if self._box.budget.left < max(kept, _ONE_PROBE):
+                break
 
     def _is_measured(self) -> bool:
         """Whether noise as fine as that of single precision would have shown."""

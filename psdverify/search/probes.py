@@ -29,7 +29,8 @@ _SHORT, _LONG = (1e-6, 1e-3), (0.05, 1.0)
 _SHORT_STRETCH = 2e-6  # Some twenty steps of single precision.
 _SHORTEST = 1e-15
 #: A path is cut at so many random stops, and its steepest parts are searched for a stair each.
-_STOPS, _STEEPEST = 24, 6
+#: A few of those may be steep without one.
+_STOPS, _SMOOTH = 24, 2
 
 Path = Callable[[Any, float], Any]
 Curve = Callable[[float], float]
@@ -70,7 +71,7 @@ class Prober:
 
         def value(step: float) -> float:
             moved = path(x, step)
-            return self._box.value(moved, moved if x is y else path(y, step))
+            return float(self._box.row(moved, [moved if x is y else path(y, step)])[0])
 
         def size(step: float) -> float:
             own = (self._box.value(end, end) for end in (path(x, step), path(y, step)))
@@ -82,7 +83,9 @@ class Prober:
             changes = sorted((abs(left - right), a, b) for (a, left), (b, right) in stops)
             self.followed |= length == _SHORT[0] and changes[-3][0] > 0
             heights, known = [], max(DOUBLE / 4, 1.5 * self.level)
-            for _, start, stop in changes[: -_STEEPEST - 1 : -1]:
+            for tried, (_, start, stop) in enumerate(reversed(changes)):
+                if tried - len(heights) > _SMOOTH:
+                    break
                 scale = size(start)
                 if height := _stair(value, start, stop, known * scale):
                     heights.append(height / scale)

@@ -29,7 +29,7 @@ UNIT = 2**30
 _LONGEST_SIDE = 2048
 _MOST_POINTS = 10**18
 _TESTED_PAIRS = 300
-_LEAST_BUDGET = 1500
+_FOR_TESTS = 2500  # The values that those pairs take, with the search for stairs.
 _COMPACT = 12  # A kernel that reaches no further, in scales, is always tabled to its end.
 #: From coarse to fine, in scales. None divides a scale, at which a kernel may jump.
 _SPACINGS = [1.87 * 0.7**power for power in range(24)]
@@ -105,7 +105,7 @@ def _lattices(shape: Shape, allowed: int) -> Iterator[_Lattice]:
         if tail.start > _COMPACT and shape.cost(steps) > allowed / 6:
             while side > 2 and shape.cost(steps := shape.steps_across(side)) > allowed / 20:
                 side = side * 9 // 10
-        if shape.cost(steps) > min(budget.left - floor, (budget.left - _LEAST_BUDGET) / 2):
+        if shape.cost(steps) > min(budget.left - floor, (budget.left - _FOR_TESTS) / 2):
             return
         if side >= 4:
             yield _Lattice(shape, spacing, side, steps, tail)
@@ -138,23 +138,20 @@ class _Lattice:
 
     def refutation(self, judge: Judge, rng: Random) -> Wave | None:
         """A wave whose form is negative beyond the noise, and beyond the table's own error."""
-        if self._best_wave(self._side, judge.noise(ACCURACY))[1] <= 1:
+        side, noise = self._side, judge.noise(ACCURACY)
+        frequencies, strength = self._best_wave(side, noise)
+        if strength <= 1:
             return None
+        # A smaller lattice is easier to check, and floats are more accurate on it.
+        while side >= 8 and (half := self._best_wave(side // 2, noise))[1] > 100:
+            side, frequencies = side // 2, half[0]
+        error = 4 * self._error(side, rng)
         gauge, steps = self._shape.gauge, self._spacing * self._shape.basis
         some = [gauge.point(self._corner(4) + cell * steps[0]) for cell in range(4)]
         judge.probe(some, gauge.box.full(some).astype(np.float64), far=True)
-        side, (frequencies, strength) = (
-            self._side,
-            self._best_wave(self._side, judge.noise(ACCURACY)),
-        )
-        # A smaller lattice is easier to check, and floats are more accurate on it.
-        while side >= 8 and (half := self._best_wave(side // 2, judge.noise(ACCURACY)))[1] > 100:
-            side, (frequencies, strength) = side // 2, half
-        if strength <= 1 or judge.is_broken():
-            return None
-        noise, error = judge.noise(ACCURACY), 4 * self._error(side, rng)
+        noise = judge.noise(ACCURACY)
         noise = Noise(noise.relative, noise.absolute + error, noise.cause)
-        if not self._strength(_factors(side, frequencies), noise) > 1:
+        if judge.is_broken() or not self._strength(_factors(side, frequencies), noise) > 1:
             return None
         origin, by_distance = gauge.frame.corner + self._corner(side), self._shape.by_distance
         known = self._table, self._tail.far, gauge.frame.point, _TESTED_PAIRS
