@@ -20,6 +20,10 @@ include_patterns = ["README.md", "CHANGELOG.md", "docs/**", "notebooks/*.ipynb"]
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
 nb_execution_mode = "off"  # The tests run the notebooks.
+nb_render_markdown_format = "myst"  # Outputs hold tables and formulas.
+# Sliders need a running kernel, so the site does not fetch their scripts.
+nb_ipywidgets_js = {}
+nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
 
 add_module_names = False
 autodoc_default_options = {"members": True}
@@ -31,6 +35,9 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_title = f"{project} {release}"
 html_extra_path = ["_site"]
+html_static_path = ["_static"]
+html_css_files = ["manual.css"]
+html_show_search_summary = False  # Summaries need a web server, and the site opens from disk.
 html_copy_source = False
 html_show_copyright = False
 
