@@ -21,6 +21,9 @@ myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
 nb_execution_mode = "off"  # The tests run the notebooks.
 nb_render_markdown_format = "myst"  # Outputs hold tables and formulas.
+# A verdict displays as HTML, with its formulas between dollar signs.
+myst_mathjax_classes = "math|text_html"
+mathjax3_config = {"tex": {"inlineMath": [["\\(", "\\)"], ["$", "$"]]}}
 # Sliders need a running kernel, so the site does not fetch their scripts.
 nb_ipywidgets_js = {}
 nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
