@@ -18,9 +18,14 @@ from psdverify.sklearn import SVC, LearnedWeights
 
 Labelled = tuple[list[str], Any]
 
-FILES = ("celegans_acceptor_398", "celegans_acceptor_82", "CTCF.train", "promoters")
+FILES = (
+    "celegans_acceptor_398",
+    "celegans_acceptor_82",
+    "CTCF.train",
+    "promoters",
+    "scop_1.1.train",
+)
 SEEDS = (101, 102, 103)  # The method was developed on seeds below 100.
-FLAT = SVC(kernels.WeightedDegree(8, shifts=profiles.raetsch(5)).normalized(), C=2)
 
 
 def data_sets() -> Iterator[tuple[str, Labelled]]:
@@ -28,10 +33,17 @@ def data_sets() -> Iterator[tuple[str, Labelled]]:
     for name in FILES:
         if (path := DATA / f"{name}.fasta").exists():
             data = io.read_fasta(path)
-            labels = data.headers if name.startswith("CTCF") else data.labels
+            labels = data.headers if name.endswith("train") else data.labels
             yield name, (list(data.sequences), np.array(labels))
     splice = datasets.load_splice()
     yield "splice, site or not", (splice.sequences, splice.labels != "N")
+
+
+def flat_model(data: Labelled) -> SVC:
+    """The baseline. Strings of unequal lengths are compared from their starts."""
+    positions, shifts = profiles.flat(max(map(len, data[0]))), profiles.raetsch(5)
+    kernel = kernels.WeightedDegree(8, positions=positions, shifts=shifts, align="left")
+    return SVC(kernel.normalized(), C=2)
 
 
 def split(data: Labelled, seed: int) -> list[Labelled]:
@@ -54,18 +66,19 @@ def error(model: Any, data: Labelled, seeds: Sequence[int]) -> float:
 def rows() -> Iterator[Row]:
     """Learning may take five times as long as the fit that follows it, or a second."""
     for name, data in data_sets():
-        train, _ = split(data, SEEDS[0])
-        fit = partial(LearnedWeights(FLAT).fit(*train).estimator_.fit, *train)
-        learn = partial(pv.learn_weights, FLAT.kernel, *train)
+        (train, _), flat = split(data, SEEDS[0]), flat_model(data)
+        fit = partial(LearnedWeights(flat).fit(*train).estimator_.fit, *train)
+        learn = partial(pv.learn_weights, flat.kernel, *train)
         row = compare(f"Learn weights: {name}", "its Gram matrix and SVM fit", fit, learn)
-        yield replace(row, target=min(1 / 5, row.theirs))  # A second makes the ratio theirs / 1.
+        yield replace(row, target=round(min(1 / 5, row.theirs), 3))
 
 
 def main(seeds: Sequence[int]) -> None:
     """Print the table of errors."""
-    models = FLAT, LearnedWeights(FLAT), LearnedWeights(FLAT, by_position=False)
     print("| Data | Flat | Learned | Learned, `by_position=False` |\n|---|--:|--:|--:|")
     for name, data in data_sets():
+        flat = flat_model(data)
+        models = flat, LearnedWeights(flat), LearnedWeights(flat, by_position=False)
         errors = (f"{error(model, data, seeds):.2f}" for model in models)
         print(f"| {name} | {' | '.join(errors)} |", flush=True)
 

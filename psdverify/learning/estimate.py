@@ -54,7 +54,7 @@ def _correlations(scores: Floats) -> Floats:
         blocks += (1 + np.eye(size)) / 2  # Where noise is all there is, a correlation of a half.
         scales = np.sqrt(np.diagonal(blocks, axis1=1, axis2=2))
         np.add.at(total, (shifts, places), blocks / (scales[:, :, None] * scales[:, None]))
-    band = total[:, size - 1 : size - 1 + length] / size
+    band: Floats = total[:, size - 1 : size - 1 + length] / size
     band[1:] *= _INSIDE / 2  # Each entry off the diagonal was added from both sides.
     band[steps[:, None] + np.arange(length) >= length] = 0
     return band

@@ -14,7 +14,7 @@ from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.parameters import read_flag
 from psdverify.learning.estimate import estimate
 from psdverify.learning.labels import Task, label_columns
-from psdverify.learning.scores import Learnable, alignment_scores
+from psdverify.learning.scores import Learnable, alignment_scores, pair_shares
 from psdverify.numbers import whole_number
 from psdverify.runtime import one_blas_thread
 from psdverify.theory.repair import repair
@@ -57,7 +57,8 @@ def learn_weights(
         part = getattr(part, name)
     with one_blas_thread():
         scores, chance = alignment_scores(part, inputs, kept, labels, max_shift)
-        band = estimate(scores, chance, _default_band(*scores.shape))
+        shares = pair_shares(part, inputs, kept)
+        band = estimate(scores / shares, chance / shares, _default_band(*scores.shape))
     # Whatever the floats did, repair returns only weights that it has proved.
     return repair(_as_weights(band, by_position), tolerance=1e-3)
 

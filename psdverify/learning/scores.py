@@ -22,6 +22,7 @@ Learnable = WeightedDegree | Shifted
 _CHANCE_SCORES = 2000  # Shuffles × positions × columns: enough to measure the noise.
 _MOST_SHUFFLES = 32
 _LARGEST_TABLE = 2**20
+_LEAST_SHARE = 0.1  # Dividing by less would mostly magnify noise.
 
 
 def alignment_scores(
@@ -59,6 +60,14 @@ def alignment_scores(
     by_trial = pairs[1:].reshape(len(trials), -1, *own.shape).sum(axis=1)
     scores = by_trial / np.square(labels).sum() - (own - pairs[0] / count) / (count - 1)
     return scores[0], scores[1:]
+
+
+def pair_shares(kernel: Learnable, inputs: list[Any], kept: NDArray[np.intp]) -> Floats:
+    """For each position, the share of pairs of strings that reach it, and so add to its scores."""
+    strings, length = kernel._aligned(inputs)
+    reaching = (strings.lengths[kept, None] > np.arange(length)).mean(axis=0)
+    shares: Floats = np.maximum(reaching, _LEAST_SHARE) ** 2
+    return shares
 
 
 def _add_words(

@@ -133,6 +133,13 @@ def test_sample_weights_choose_between_two_signals():
     assert peak(pv.learn_weights(KERNEL, strings, y, sample_weight=[4] * 100 + [1] * 100)) <= 13
 
 
+def test_a_position_is_not_marked_down_because_few_strings_reach_it():
+    strings = [x[:10] + x[60:64] + x[14:] for x in planted([60, None] * 150)]
+    strings[100:] = [x[:40] for x in strings[100:]]
+    w = pv.learn_weights(kernels.WeightedDegree(4, align="left"), strings, [1, 0] * 150).positions
+    assert w[61] / w[11] == pytest.approx(1, abs=0.2)
+
+
 def test_the_kernel_may_be_wrapped(sites):
     plain = pv.learn_weights(KERNEL, *sites)
     assert pv.learn_weights(2 * KERNEL.normalized() + kernels.Spectrum(2), *sites) == plain
