@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.base import Constant, Kernel
 from psdverify.terms.base import Term
 from psdverify.terms.lifts import Lift
 from psdverify.theory.prover import verify_term
@@ -32,6 +32,8 @@ def by_formula(kernel: Kernel, domain: Any) -> Verdict | None:
     """A proof that covers the domain, or a refutation that lies inside it."""
     from psdverify.search.sequences import Strings
 
+    if hasattr(domain, "dim") and _is_of_formulas(kernel):
+        return _on_vectors(kernel, domain)
     # A subclass of Strings may draw other strings.
     if type(domain) is not Strings or _has_own_positions(kernel.term(None, domain.alphabet)):
         verdict = verify_term(kernel.term())
@@ -43,6 +45,26 @@ def by_formula(kernel: Kernel, domain: Any) -> Verdict | None:
     if len(domain.sizes) == 1:
         return _on_strings(kernel, longest, domain)
     return _on_several_lengths(kernel, longest, domain)
+
+
+def _is_of_formulas(kernel: Kernel) -> bool:
+    """Whether each part that sees the inputs takes their length to be their dimension."""
+    from psdverify.kernels.vectors.symbolic import Symbolic
+
+    parts = getattr(kernel._checked(), "_parts", None)
+    return (
+        isinstance(kernel, Symbolic | Constant)
+        if parts is None
+        else all(map(_is_of_formulas, parts))
+    )
+
+
+def _on_vectors(kernel: Kernel, domain: Any) -> Verdict | None:
+    from psdverify.search.spaces import Space
+
+    verdict = verify_term(kernel.term(domain.dim), domain.dim)
+    holds_witness = verdict.status == "not_psd" and type(domain) is Space
+    return verdict if verdict.status == "psd" or holds_witness else None
 
 
 def _on_several_lengths(kernel: Kernel, longest: int, domain: Strings) -> Verdict | None:

@@ -13,6 +13,7 @@ from psdverify.terms.base import Term
 from psdverify.terms.closure import Named
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import LeftAligned, Lift, Table
+from psdverify.terms.vectors import OnPoints
 from psdverify.terms.words import Ignoring, Mismatches
 from psdverify.theory.prover import verify_term
 from psdverify.verdict import Verdict
@@ -63,6 +64,8 @@ def _decide(term: Named, length: int | None, alphabet: Alphabet | None) -> Stand
 def _cure(term: Term, verdict: Verdict) -> str:
     while isinstance(term, Ignoring | LeftAligned):
         term = term.part
+    if isinstance(term, OnPoints):
+        return "Use a formula that verify() proves, give a domain on which it is valid"
     if isinstance(term, Mismatches):
         return "Raise the weight of equal words with the kernel's repaired(alphabet)"
     margin = "" if verdict.margin is None else f"Margin: {verdict.margin}. "

@@ -1,5 +1,6 @@
 from .codon import counterexample
 from .coefficient_plots import coefficients, pivots, weights
+from .formulas import admissible
 from .learning import learned
 from .regions import region
 from .samples import importance, spectrum
@@ -7,6 +8,7 @@ from .shift_bounds import bounds
 from .style import save
 
 __all__ = [
+    "admissible",
     "bounds",
     "coefficients",
     "counterexample",

@@ -210,6 +210,14 @@ def test_proofs_carry_through_the_algebra(tmp_path):
         assert "Symbolic" in verdict.explain()
 
 
+def test_a_domain_gives_the_dimension():
+    damped = Symbolic("exp(-r) * cos(r)")
+    assert pv.verify(damped + 1, domains.vectors(2)).status == "psd"
+    assert pv.verify(damped, domains.space(3)).details["route"] == "formula"
+    # It is PSD on so short an interval, where its refutation on the whole line must not count.
+    assert pv.verify(Symbolic("1 - r"), domains.vectors(1, 0, 1), budget=2000).status == "undecided"
+
+
 def test_a_refutation_has_points(tmp_path):
     verdict = pv.verify(kernel := Symbolic("exp(-r**3)", allow_indefinite=True), length=2)
     assert verdict.status == replayed(verdict, tmp_path) == "not_psd"
