@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count
@@ -74,6 +74,14 @@ def _is_short_fraction(value: Any) -> bool:
         return False
     top, bottom = value.as_integer_ratio()
     return type(top) is type(bottom) is int and top.bit_length() + bottom.bit_length() < _MAX_BITS
+
+
+def are_plain_decimals(texts: Collection[str]) -> bool:
+    """Whether any of these that is a number is a short decimal, well inside the range of floats."""
+    text = "\n".join(texts)
+    others = text.encode().translate(None, b"0123456789.eE+-\n")
+    has_long_exponent = "e" in (text := text.lower()) and re.search(r"e[-+]?\d{3}", text)
+    return not others and not has_long_exponent and max(map(len, texts)) < 100
 
 
 def whole_number(value: Any, name: str, least: int = 1) -> int:

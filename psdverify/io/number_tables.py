@@ -11,7 +11,7 @@ from itertools import chain, pairwise, starmap
 
 from psdverify.files import PathLike
 from psdverify.io.tables import TOP_ROWS, Row, content_lines, split_header, split_rows, usual_width
-from psdverify.numbers import exact
+from psdverify.numbers import are_plain_decimals, exact
 
 # What a number turns into when it is missing, mistyped or wrapped in signs: never a name.
 _NUMBER_LIKE = re.compile(
@@ -77,7 +77,7 @@ class Table:
     def fractions(self) -> dict[str, Fraction]:
         """The exact value of each distinct cell."""
         distinct = dict.fromkeys(self.cells)
-        if max(map(len, distinct)) < 100 and _are_plain("\n".join(distinct)):
+        if are_plain_decimals(distinct):
             with suppress(ArithmeticError, ValueError):  # The loop below names the cell.
                 ratios = map(Decimal.as_integer_ratio, map(Decimal, distinct))
                 return dict(zip(distinct, starmap(Fraction, ratios), strict=True))
@@ -89,12 +89,6 @@ class Table:
                 hint = "; a line that is not data can start with #" if cell else ""
                 raise ValueError(f"{self.place(cell)}: {error}{hint}") from None
         return values
-
-
-def _are_plain(text: str) -> bool:
-    """Whether these can only be decimals with short exponents, which parse faster in bulk."""
-    others = text.encode().translate(None, b"0123456789.eE+-\n")
-    return not others and not re.search(r"e[-+]?\d{4}", text.lower())
 
 
 def is_name(cell: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from psdverify.files import PathLike
 from psdverify.io.number_tables import Table, counts_up, is_name, read_table
-from psdverify.theory.weight_lists import ExactList
+from psdverify.theory.weight_lists import Decimals, ExactList
 
 _POSITION = re.compile(r"((pos(ition)?s?|index|i|site)( *[(\[].*|[ _]\w\w)?)?", re.IGNORECASE)
 _WEIGHT = re.compile(r"(position[ _-]?)?weights?|w(_?i)?", re.IGNORECASE)
@@ -47,6 +47,8 @@ def read_positions(path: PathLike, column: str | int | None) -> Any:
         may_end_in_total = table.width > 1 and not counters
         weights = table.column(index)
     weights = weights.with_decimal_points()
+    if not may_end_in_total and (decimals := Decimals.of(weights.cells)):
+        return decimals
     values = weights.fractions()
     if may_end_in_total:
         _refuse_total(table, [values[cell] for cell in weights.cells])

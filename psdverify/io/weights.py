@@ -7,7 +7,6 @@ import tomllib
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,15 +35,13 @@ def read_weights(path: PathLike, column: str | int | None = None) -> Weights:
     if column is not None:
         raise ValueError(f"{path} has no columns: leave out the column {column!r:.40}")
     text = read_text(path)
-    # Decimals stay text, so that none is rounded or expanded before its size is checked. Equal
-    # ones become one object, which is then converted once.
-    as_text = cache(str)
+    # Decimals stay text, so that none is rounded or expanded before its size is checked.
     try:
         if suffix == ".toml":
-            document = tomllib.loads(text, parse_float=as_text)
+            document = tomllib.loads(text, parse_float=str)
         else:
             document = json.loads(
-                text, parse_float=as_text, parse_constant=str, object_pairs_hook=_without_repeats
+                text, parse_float=str, parse_constant=str, object_pairs_hook=_without_repeats
             )
         return _from_document({"positions": document} if isinstance(document, list) else document)
     except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:

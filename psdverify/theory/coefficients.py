@@ -11,7 +11,7 @@ from psdverify.linalg.band import Floats, ProportionalBand, Split
 from psdverify.linalg.cholesky import ScaledBand, cholesky
 from psdverify.terms.data import Doubles
 from psdverify.terms.weights import Coefficients, coupling
-from psdverify.theory.weight_lists import ExactList, is_list
+from psdverify.theory.weight_lists import is_list
 from psdverify.theory.weights import Weights, require_weights
 
 MAX_DENSE_LENGTH = 20_000
@@ -154,7 +154,7 @@ def weights_of(term: Coefficients) -> Weights:
 
 
 def _split(stored: Any) -> Split:
-    return stored.split if isinstance(stored, ExactList) else np.frexp(stored)
+    return np.frexp(stored) if isinstance(stored, np.ndarray) else stored.split
 
 
 def _exact(stored: Any) -> Any:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NoReturn, Self, cast
@@ -11,9 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.linalg.band import Floats, Split, split_numbers
-from psdverify.numbers import exact_list, whole_number
+from psdverify.numbers import are_plain_decimals, exact_list, whole_number
 from psdverify.terms.base import MAX_LENGTH as MAX_LENGTH
 from psdverify.terms.data import Packed
+
+_MANY = 1000
 
 
 class ExactList(tuple[Any, ...], Packed):
@@ -72,8 +76,71 @@ class ExactList(tuple[Any, ...], Packed):
         return np.array(list(self), dtype=dtype)
 
 
-#: A read-only array if floats hold every weight exactly, and else a tuple.
-Stored = Floats | ExactList
+class Decimals(Packed):
+    """A long list of decimals, kept as their text. A verdict needs few of them as fractions."""
+
+    is_symbolic = False
+
+    def __init__(self, texts: list[str], rounded: Floats) -> None:
+        self._texts, self.rounded = texts, rounded
+
+    @classmethod
+    def of(cls, texts: Any) -> Decimals | None:
+        """None unless these are many texts that are plain decimals, or whole numbers."""
+        if len(texts) < _MANY or not (kinds := set(map(type, texts))) <= {str, int}:
+            return None
+        with suppress(ValueError):
+            texts = list(map(str, texts) if int in kinds else texts)
+            if are_plain_decimals(texts):
+                return cls(texts, _read_only(np.array(list(map(float, texts))) + 0.0))
+        return None
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return Decimals(self._texts[index], self.rounded[index])
+        return _fraction(self._texts[index])
+
+    def __iter__(self) -> Iterator[Fraction]:
+        return map(_fraction, self._texts)
+
+    @cached_property
+    def fits_floats(self) -> bool:
+        """Whether floats hold every weight exactly. Usually one of the first shows that not."""
+        return all(map(_is_float, self[:_MANY])) and all(
+            map(_is_float, map(_fraction, set(self._texts)))
+        )
+
+    @property
+    def split(self) -> Split:
+        """The weights' mantissas and exponents, each with one rounding."""
+        return np.frexp(self.rounded)
+
+    def negatives(self) -> NDArray[np.bool_]:
+        """Which weights are below 0."""
+        return self.rounded < 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, tuple | Decimals) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(self))
+
+    __array__ = ExactList.__array__
+
+
+def _fraction(text: str) -> Fraction:
+    return Fraction(Decimal(text))
+
+
+#: A read-only array if floats hold every weight exactly.
+Stored = Floats | ExactList | Decimals
 
 
 class ByPosition(ExactList):
@@ -119,20 +186,23 @@ def read_list(weights: Any, name: str, each: str, kind: type[ExactList] = ExactL
     if not is_list(weights):
         raise TypeError(f"{name} must be a list of numbers, not {weights!r:.40}")
     values: Any = weights if hasattr(weights, "__len__") else list(weights)
-    if hasattr(values, "__array__") and not isinstance(values, ExactList):
+    if hasattr(values, "__array__") and not isinstance(values, ExactList | Decimals):
         if np.ma.is_masked(values) or np.ndim(values) != 1:
             raise ValueError(f"{name} must be one-dimensional, with no value missing")
         values = np.asarray(values)
     if len(values) == 0:
         raise ValueError(f"{name} is empty: give one weight for each position")
     read_length(len(values))
-    if not isinstance(values, ExactList):
+    if isinstance(values, Decimals) and kind is not ExactList:
+        values = list(values)
+    if not isinstance(values, ExactList | Decimals):
         if (floats := _as_exact_floats(values)) is not None:
             return _read_only(floats)
-        values = kind.of(*_tabled(list(values), each))
+        decimals = Decimals.of(values) if kind is ExactList else None
+        values = decimals or kind.of(*_tabled(list(values), each))
     if values.fits_floats:
         return cast(Floats, values.rounded)
-    return values if type(values) is kind else kind.of(values.table, values.codes)
+    return values if type(values) in (kind, Decimals) else kind.of(values.table, values.codes)
 
 
 def _tabled(values: list[Any], each: str) -> tuple[list[Any], NDArray[np.intp]]:

@@ -15,7 +15,14 @@ from psdverify.linalg.band import Floats
 from psdverify.numbers import exact, exact_or_symbolic, is_symbolic, whole_number
 from psdverify.terms.numerals import show_number
 from psdverify.theory.weight_lists import MAX_LENGTH as MAX_LENGTH
-from psdverify.theory.weight_lists import ByPosition, ExactList, Stored, is_list, read_list
+from psdverify.theory.weight_lists import (
+    ByPosition,
+    Decimals,
+    ExactList,
+    Stored,
+    is_list,
+    read_list,
+)
 from psdverify.theory.weight_lists import read_length as read_length
 
 
@@ -76,7 +83,7 @@ class Weights:
         """w₁..w_L as fractions or SymPy expressions."""
         if isinstance(self._positions, np.ndarray):
             return tuple(map(Fraction, self._positions.tolist()))
-        return self._positions
+        return tuple(self._positions) if isinstance(self._positions, Decimals) else self._positions
 
     @property
     def shifts(self) -> dict[int, Any]:
@@ -147,7 +154,7 @@ class Weights:
             return None
         stored = self._positions
         negative = np.flatnonzero(
-            stored.negatives() if isinstance(stored, ExactList) else stored < 0
+            stored.negatives() if isinstance(stored, ExactList | Decimals) else stored < 0
         )
         return int(negative[0]) + 1 if len(negative) else None
 
@@ -252,7 +259,7 @@ def require_weights(weights: Any) -> Weights:
 
 def show_weight(weight: Any) -> str:
     """A weight, or the first few of a list of them."""
-    if isinstance(weight, tuple | np.ndarray):
+    if is_list(weight):
         more = f", ... ({len(weight)} in all)" if len(weight) > 8 else ""
         return f"[{', '.join(map(show_weight, weight[:8]))}{more}]"
     return str(weight) if is_symbolic(weight) else show_number(exact(weight, "weight"), 12)
