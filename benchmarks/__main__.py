@@ -14,6 +14,7 @@ TOPICS = (
     "substrings",
     "gapped",
     "functions",
+    "learning",
     "trees",
     "graphs",
     "sequence_files",

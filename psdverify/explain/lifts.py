@@ -35,7 +35,7 @@ def _lift(term: lifts.Lift) -> Prose:
             return say(r"Eq. (5) with plain matching of letters, $\sum_{i,j} C_{ij}\,[x_i = y_j]$,")
         case lifts.Subtrees(by):
             return say(
-                r"the lift that adds $C_{ij}$ for two equal subtrees at positions $i$ and $j$ by @by",
+                r"the lift that adds $C_{ij}$ for equal subtrees at positions $i$ and $j$ by @by",
                 by="depth" if by == "depth" else "pre-order",
             )
         case lifts.Parts():
@@ -73,7 +73,8 @@ def _differences(rule: Differences, step: Derivation) -> Argument:
     if (degree := lift.degree(domain)) == 1:
         places = "at $i$. Under plain matching of letters"
     elif isinstance(lift.base, lifts.Subsequences):
-        places = "at $i$ and at the last @rest positions. Only one subsequence of @degree letters is left, so"
+        places = """at $i$ and at the last @rest positions. Only one subsequence of @degree letters
+            is left, so"""
     else:
         places = (
             "at both ends of the word of @degree letters at $i$. No shorter word reads both, so"
@@ -97,8 +98,8 @@ def _mutations(rule: Mutations, step: Derivation) -> Argument:
 @argue.register
 def _constant_strings(rule: ConstantStrings, step: Derivation) -> Argument:
     lift, domain = step.subject
-    text = """On strings that repeat one letter, the kernel is the table times the sum of all entries
-        of $C$. That sum is $@total$, which is positive."""
+    text = """On strings that repeat one letter, the kernel is the table times the sum of all
+        entries of $C$. That sum is $@total$, which is positive."""
     return Argument("constant strings", say(text, total=lift.block(domain).total()))
 
 

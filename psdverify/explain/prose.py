@@ -40,7 +40,7 @@ class Argument:
 
 @singledispatch
 def argue(rule: Any, step: Derivation) -> Argument:
-    """Why the step's claim follows from its premises. ``explain/<topic>.py`` registers its rules."""
+    """Why the claim follows from its premises. ``explain/<topic>.py`` registers its rules."""
     raise NotImplementedError(f"no explanation is written for {type(rule).__name__}")
 
 

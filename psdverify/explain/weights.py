@@ -17,7 +17,8 @@ from psdverify.terms.weights import Coefficients
 
 _SHOWN_SHIFTS = 10
 _SYMBOL = r"""For flat weights, $v^\top C v$ is the mean over $\theta$ of
-    $f(\theta)\,|\sum_j v_j e^{ij\theta}|^2$, where $f(\theta) = 1 + 2\sum_s \bar w_s \cos s\theta$."""
+    $f(\theta)\,|\sum_j v_j e^{ij\theta}|^2$, where
+    $f(\theta) = 1 + 2\sum_s \bar w_s \cos s\theta$."""
 
 
 @describe.register

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import call
 from typing import Any, get_type_hints
 
 from psdverify.terms.base import Claim
@@ -26,7 +27,7 @@ class Rule(Data):
     def needs(self, claim: Claim) -> Sequence[Claim]:
         """``check``, for a claim that this rule is about."""
         given = claim.term, claim.domain, claim.status
-        applies = all(test(value) for test, value in zip(_scope(type(self).check), given, strict=True))
+        applies = all(map(call, _scope(type(self).check), given))
         require(applies, f"the rule {type(self).__name__} does not apply to this claim")
         with allowance():
             return self.check(*given)

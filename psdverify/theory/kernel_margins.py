@@ -25,7 +25,7 @@ _MAX_WORK = 10**9
 
 @dataclass(frozen=True, repr=False)
 class SafeFactor(Margin):
-    """Where C is only a sufficient condition: its margin is safe, and the kernel's may be larger."""
+    """Where C is only sufficient, its margin is safe, and the kernel's own may be larger."""
 
     def __str__(self) -> str:
         safe = show_number(self.safe_factor())

@@ -1,1 +1,1 @@
-"""Turns a refutation into inputs on which the kernel itself is negative: a module for each topic."""
+"""Turns a refutation into inputs on which the kernel is negative: a module for each topic."""

@@ -92,15 +92,14 @@ def _by_spans(term: Lift, domain: Inputs) -> Finding:
     if proof.derivation and inputs != domain:
         return Finding(f"it is PSD {over}, but the answer depends on the alphabet: give alphabet=")
     if proof.derivation:
-        return replace(
-            proof,
-            reason=f"C is not PSD, but {over} the matches of shorter and longer words make up for that",
-        )
+        reason = f"C is not PSD, but {over} the other lengths of words make up for that"
+        return replace(proof, reason=reason)
     span = len(proof.premises)
     refutation = attempt(Spans(span), term, inputs, "not_psd", proof.premises)
     if not refutation.derivation:
         return Finding(f"C is not proved PSD, and the exact criterion stopped: {proof.reason}")
-    reason = f"{over}, the shift weights are too large for patterns that span {span} position{'s' * (span > 1)}"
+    positions = "1 position" if span == 1 else f"{span} positions"
+    reason = f"{over}, the shift weights are too large for patterns that span {positions}"
     if not span:
         reason = f"{over}, the kernel's mean over all pairs of strings is negative"
     return restricted(term, domain, inputs, replace(refutation, reason=reason))
