@@ -92,7 +92,7 @@ def factored(band: Band, floats: Floating, lowered: float) -> Decision:
 def factored_reason(lowered: float) -> str:
     """Why a factorisation in floats is a proof."""
     return (
-        "its Cholesky factorisation succeeds even after a shift that lowers the diagonal by a "
+        "its Cholesky factorisation succeeds even with the diagonal shifted down by a "
         f"relative {lowered:.1e}, which outweighs all rounding errors"
     )
 
