@@ -26,7 +26,9 @@ HEADLINES = {"psd": "PSD", "not_psd": "Not PSD", "undecided": "Undecided"}
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
-    """``"psd"`` with a certificate, ``"not_psd"`` with a witness, or ``"undecided"``.
+    """The answer to a question about a kernel.
+
+    ``status`` is ``"psd"`` with a proof, ``"not_psd"`` with a witness, or ``"undecided"``.
 
     ``covers`` says what the status is a statement about, and ``reason`` why it holds.
     ``details`` holds plain JSON facts. The costly parts are built when first asked for.
@@ -42,7 +44,10 @@ class Verdict:
 
     @classmethod
     def of(cls, derivation: Derivation, reason: str, **others: Any) -> Verdict:
-        """The verdict that a derivation establishes."""
+        """The verdict that a derivation establishes.
+
+        :meta private:
+        """
         claim = derivation.claim
         own: Json = {
             "covers": claim.term.covers(narrowest_domain(derivation), claim.status),

@@ -49,4 +49,7 @@ class SymbolicError(TypeError):
 
 
 class NotPSDError(KernelError):
-    """The kernel is proved not PSD, or its matrix is. The message gives the reason and the cure."""
+    """Raised when a kernel, or the matrix that it computed, is not PSD.
+
+    The message gives the reason, and says what to change.
+    """

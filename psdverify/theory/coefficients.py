@@ -131,7 +131,10 @@ class CoefficientMatrix(ProportionalBand):
 
 
 def coefficient_matrix(weights: Weights) -> CoefficientMatrix:
-    """C for these weights. It is banded, and dense only on request."""
+    """The coefficient matrix C of these weights, which decides whether they are PSD.
+
+    It is stored as a band. ``to_numpy``, ``to_sparse`` and ``to_sympy`` convert it.
+    """
     return CoefficientMatrix(require_weights(weights))
 
 

@@ -36,7 +36,10 @@ _WORK_PER_POSITION = 200
 
 
 def theorem1(weights: Weights) -> Verdict:
-    """For one shift: PSD if every γ > 0, not PSD if some γ < 0, and else undecided."""
+    """The verdict of the paper's Theorem 1, for weights with one shift.
+
+    They are PSD if every γ > 0, and not PSD if some γ < 0. Otherwise the verdict is undecided.
+    """
     shift, shift_weight = require_weights(weights).require_numbers().only_shift()
     proved = _shown(weights, "Theorem 1: every γ is positive", partial(_by_gamma, weights, "psd"))
     by_gamma = partial(_lifted, weights, "not_psd", partial(_by_gamma, weights, "not_psd"))
@@ -64,14 +67,21 @@ def theorem1(weights: Weights) -> Verdict:
 
 
 def corollary1(weights: Weights) -> Verdict:
-    """For one shift: PSD if |w̄ₛ| ≤ min wᵢ/(wᵢ₋ₛ + wᵢ)."""
+    """The verdict of the paper's Corollary 1, for weights with one shift.
+
+    They are PSD if |w̄ₛ| ≤ wᵢ/(wᵢ₋ₛ + wᵢ) for every i > s. Otherwise the verdict is undecided.
+    """
     require_weights(weights).only_shift()
     quantity = "|w̄ₛ| over the bound of Eq. (4)"
     return _by_shares(weights, "Corollary 1", corollary1_bound, quantity, Corollary1())
 
 
 def theorem2(weights: Weights, over: Literal["bound", "corollary1"] = "bound") -> Verdict:
-    """PSD if Σ |w̄ₛ|/b′ₛ ≤ 1, where b′ₛ is the proved lower end of b^(s) or Corollary 1's bound."""
+    """The verdict of the paper's Theorem 2, for any number of shifts.
+
+    The weights are PSD if Σ |w̄ₛ|/b′ₛ ≤ 1, and otherwise the verdict is undecided. Here b′ₛ is the
+    proved lower end of b^(s), or with ``over="corollary1"`` that corollary's bound.
+    """
     if over not in ("bound", "corollary1"):
         raise ValueError(f'over must be "bound" or "corollary1", not {over!r}')
     bound = corollary1_bound if over == "corollary1" else _proved_bound
@@ -79,7 +89,10 @@ def theorem2(weights: Weights, over: Literal["bound", "corollary1"] = "bound") -
 
 
 def corollary2(weights: Weights) -> Verdict:
-    """PSD if 0 ≤ w₁ ≤ ... ≤ w_L and Σ |w̄ₛ| ≤ 1/2."""
+    """The verdict of the paper's Corollary 2, for position weights that never fall.
+
+    The weights are PSD if 0 ≤ w₁ ≤ ... ≤ w_L and Σ |w̄ₛ| ≤ 1/2. Otherwise the verdict is undecided.
+    """
     positions = require_weights(weights).require_numbers().positions or ()
     for position, (before, after) in enumerate(pairwise(positions), 2):
         if after < before:

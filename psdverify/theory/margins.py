@@ -182,7 +182,7 @@ class OfMargin:
     fraction: Any
 
     def for_positions(self, weights: Weights) -> dict[int, Any]:
-        """The shift weights that this stands for beside those position weights."""
+        """The shift weights that result when this is used with the positions of ``weights``."""
         fraction = exact(self.fraction, "fraction")
         if not 0 <= fraction <= 1:
             raise ValueError(f"fraction must lie in [0, 1], not {self.fraction}")

@@ -15,7 +15,7 @@ MAX_PERIOD = 24
 
 
 class PeriodicWeights:
-    """Weights of Eq. (5) that repeat, such as one for each codon position. Immutable.
+    """Weights that repeat, such as one for each codon position. They cannot be changed.
 
     ``positions`` lists w₁..w_p, and then wᵢ₊ₚ = wᵢ. ``shifts`` maps each shift to one weight, or to
     a list that repeats in the same way. ``verify`` and ``margin`` answer for every length at once.
@@ -45,7 +45,7 @@ class PeriodicWeights:
         return dict(sorted(self._shifts.items()))
 
     def at_length(self, length: int | None) -> Any:
-        """``Weights`` for strings of this length; these weights themselves for None."""
+        """Ordinary ``Weights`` for strings of this length. With None, the weights stay periodic."""
         if length is None:
             return self
         size = read_length(length)
@@ -57,7 +57,7 @@ class PeriodicWeights:
         return Weights(list(islice(cycle(self.positions), size)), shifts)
 
     def scaled(self, factor: Any) -> PeriodicWeights:
-        """Every shift weight times ``factor``."""
+        """These weights with every shift weight multiplied by ``factor``."""
         factor = exact_or_symbolic(factor, "factor")
         return self.map_shifts(lambda weight: weight * factor)
 
