@@ -18,6 +18,7 @@ root_doc = "docs/index"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/**", "notebooks/*.ipynb"]
 
 myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True  # Jupyter allows $$...$$ within a paragraph.
 myst_heading_anchors = 4
 nb_execution_mode = "off"  # The tests run the notebooks.
 nb_render_markdown_format = "myst"  # Outputs hold tables and formulas.
