@@ -40,7 +40,7 @@ def mean_score(kernel: Kernel, sequences: Sequence[str], labels: Any) -> float:
 
 
 def ctcf_kernels() -> dict[str, Kernel]:
-    """Kernels on both strands, with LS-GKM's weights as published, repaired, and without the cut."""
+    """Kernels on both strands, with LS-GKM's weights as published, repaired, and uncut."""
     published = kernels.Mismatch(11, profiles.lsgkm(), True, allow_indefinite=True)
     return {
         "spectrum, k = 6": kernels.Spectrum(6, reverse_complement=True),

@@ -13,7 +13,8 @@ def clashing(tmp_path):
 
 def test_a_correlation_matrix_stays_one_and_keeps_its_labels(run, clashing, tmp_path):
     assert "0.265674" in run("repair", clashing)[1]
-    assert run("repair", clashing, "-o", fixed := tmp_path / "fixed.csv")[0] == 0
+    fixed = tmp_path / "fixed.csv"
+    assert run("repair", clashing, "-o", fixed)[0] == 0
     frame = pd.read_csv(fixed, index_col=0)
     assert frame.loc["a"].round(6).to_dict() == {"a": 1, "b": 0.795511, "c": 0.795511}
     assert run("check", fixed, "--tolerance", "0")[0] == 0
