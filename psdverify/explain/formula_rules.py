@@ -132,15 +132,15 @@ ARGUMENTS = {
     ),
     "Reflection": (
         "the method of images",
-        r"""It is $\varphi(|x-y|) \pm \varphi(|x+y|)$ for $\varphi(r) = @profile$. Its forms are half
-        those of $\varphi$ on the points and their mirror images, which take the same or the
+        r"""It is $\varphi(|x-y|) \pm \varphi(|x+y|)$ for $\varphi(r) = @profile$. Its forms are
+        half those of $\varphi$ on the points and their mirror images, which take the same or the
         opposite coefficients.""",
         None,
     ),
     "Markov": (
         "a Gauss-Markov process",
-        r"""It is $f(\min(x,y))\,g(\max(x,y))$ for $f(x) = @rising$ and $g(x) = @falling$. Inside the
-        interval $g > 0$, and $h = f/g$ is not negative and never falls. So it is $g(x) g(y)$
+        r"""It is $f(\min(x,y))\,g(\max(x,y))$ for $f(x) = @rising$ and $g(x) = @falling$. Inside
+        the interval $g > 0$, and $h = f/g$ is not negative and never falls. So it is $g(x) g(y)$
         times $\min(h(x), h(y))$, the covariance of Brownian motion.""",
         None,
     ),
@@ -169,6 +169,13 @@ ARGUMENTS = {
         $$@density$$ which is not negative for any $w > 0$.""",
         BOCHNER,
     ),
+    "TruncatedPowers": (
+        "Bochner's theorem",
+        r"""It is continuous, and a sum of powers of $r$ up to a knot. With the knot at 1, ball
+        arithmetic shows that its spectral density is positive up to $w = @frequency$. Beyond that,
+        the term from the singularity at 0 exceeds a bound on all the others.""",
+        BOCHNER,
+    ),
     "Polya": (
         "Pólya's criterion",
         r"""It is continuous, and $g(s) = \psi'(\sqrt{s})$ has derivatives that alternate in sign up
@@ -186,8 +193,8 @@ ARGUMENTS = {
     "Subinterval": ("a subset", "The one interval lies in the other.", None),
     "Descent": (
         "Matheron's dimension walk",
-        r"""It is continuous, and $\psi'(r)/r$ is PSD two dimensions higher. Integrating the spectral
-        representation of that function gives the representation of a variogram.""",
+        r"""It is continuous, and $\psi'(r)/r$ is PSD two dimensions higher. Integrating its
+        spectral representation gives the representation of a variogram.""",
         SCHOENBERG_1938,
     ),
     "Geodesic": (
@@ -213,7 +220,7 @@ ARGUMENTS = {
     ),
     "NegativeForm": (
         "a negative form",
-        "On @count rational points, ball arithmetic shows a form of the wrong sign.",
+        "On @count, ball arithmetic shows a form of the wrong sign.",
         None,
     ),
     "Asymmetry": ("symmetry", "It is not symmetric: two values differ by $@gap$.", None),
@@ -312,7 +319,7 @@ BASICS = {
     "Loewner inverse": (_LOEWNER, _LOEWNER_CITED),
     "Loewner log": (_LOEWNER, _LOEWNER_CITED),
     "Kwong": (
-        r"Up to factors $f(x) f(y)$ it is $\cosh(ah)/\cosh(h)$, for a difference $h$ of logarithms.",
+        r"Up to factors $f(x) f(y)$ it is $\cosh(ah)/\cosh(h)$, where $2h = \log(u/v)$.",
         "Bhatia (2007), Positive Definite Matrices, chapter 5",
     ),
     "gamma": (r"Euler's integral writes it as a mixture of kernels $f(x) f(y)$.", None),

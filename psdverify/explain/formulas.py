@@ -13,7 +13,7 @@ from psdverify.proof.derivation import Derivation, Rule
 from psdverify.proof.formulas.tools.algebra import together
 from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.series import H
-from psdverify.proof.formulas.tools.setting import Setting, setting
+from psdverify.proof.formulas.tools.setting import Setting, setting, size
 from psdverify.proof.formulas.tools.transforms import density
 from psdverify.terms.base import Claim
 from psdverify.terms.formulas import Falling, Formula, Rising
@@ -24,9 +24,15 @@ _TOOLS = (
 )
 #: With negative type, the rules' fields hold minus the functions that the reader sees.
 _SIGNED = {"parts", "part", "number", "outer", "profile"}
-_ROUTINE = {"a positive multiple", "a change of sign", "a derivative", "fixing the constant"}
+_ROUTINE = {
+    "a positive multiple",
+    "a constant",
+    "a change of sign",
+    "a derivative",
+    "fixing the constant",
+}
 _REFUTED = {
-    "NegativeForm": "a form on {count} rational points has the wrong sign",
+    "NegativeForm": "a form on {count} has the wrong sign",
     "Level": "its limit at infinity is negative",
     "Asymmetry": "it is not symmetric",
     "Origin": "its expansion at the distance 0 is not that of a valid kernel",
@@ -74,7 +80,8 @@ def _plain_values(rule: Any) -> dict[str, Any]:
     frequency = values.get("frequency")
     far = "at all high frequencies" if frequency is None else "at all low frequencies"
     where = f"at the frequency {frequency}" if frequency else far
-    return values | {"count": str(len(values.get("points", ()))), "where": where}
+    count = len(values.get("points", ()))
+    return values | {"count": f"{count} rational point{'s' * (count > 1)}", "where": where}
 
 
 def _values(rule: Any, at: Setting, text: str) -> dict[str, Any]:
@@ -94,9 +101,8 @@ def _values(rule: Any, at: Setting, text: str) -> dict[str, Any]:
             at.squared_distance(rule.features) if rule.features else "r**2"
         )
     if "@density" in text:
-        values["density"] = latex_of(
-            together(density(at.profile[0], at.domain.dimension, at.box)[1])
-        )  # type: ignore[union-attr]
+        _, spectrum = density(at.profile[0], size(at.domain), at.box)
+        values["density"] = latex_of(together(spectrum))
     if hasattr(rule, "culprit"):
         exponent, coefficient = rule.culprit(at)
         values["term"] = latex_of(coefficient * H**exponent)

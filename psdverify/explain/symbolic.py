@@ -29,7 +29,10 @@ def sympy_of(tree: Tree, symbols: dict[str, Any] | None = None) -> Any:
         test, below, at, above = args
         if below == above:
             return sympy.Piecewise((at, sympy.Eq(test, 0)), (above, True))
-        return sympy.Piecewise((below, test < 0), (at, test <= 0), (above, True))
+        middle = [] if at in (below, above) else [(at, sympy.Eq(test, 0))]
+        return sympy.Piecewise(
+            (below, test <= 0 if at == below else test < 0), *middle, (above, True)
+        )
     return getattr(sympy, _OPERATIONS.get(kind, kind))(*args)
 
 

@@ -35,6 +35,8 @@ _CELL_WORK = 1_000_000
 #: A cell is not halved once its sides are this share of the ranges, for one and two parameters.
 _FINEST = {1: 1 / 600, 2: 1 / 50}
 
+_PARTS: dict[str, Status] = {"proved": "psd", "refuted": "not_psd", "open": "undecided"}
+
 #: For each parameter, a span or one value.
 Sides = tuple[Span | Expr, ...]
 
@@ -92,7 +94,7 @@ class Admissible:
 
     def __repr__(self) -> str:
         rows = [f"{self.covers}, for {' and '.join(self.parameters)}"]
-        for name, status in ("proved", "psd"), ("refuted", "not_psd"), ("open", "undecided"):
+        for name, status in _PARTS.items():
             is_short = len(self.parameters) == 1
             shown = getattr(self, name) if is_short else f"{self.share(status):.1%} of the area"
             rows.append(f"{name}: {shown}")
@@ -125,7 +127,7 @@ def admissible(
 
 def _span(name: str, ends: Any) -> Span:
     try:
-        low, high = () if isinstance(ends, str) else ends
+        low, high = [ends] if isinstance(ends, str) else ends
         return span_of(Range(str(low), str(high)))
     except (TypeError, ValueError):
         raise ValueError(
@@ -156,7 +158,7 @@ class _Family:
         values = {name: side for name, side in pairs if isinstance(side, Expr)}
         text = build(parse(self.term.text), values).text if values else self.term.text
         ranges = (
-            (name, Range(*map(str, _ends(side)), *side[2:]))
+            (name, Range(str(side.low), str(side.high), side.has_low, side.has_high))
             for name, side in pairs
             if isinstance(side, Span)
         )

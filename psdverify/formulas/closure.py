@@ -158,7 +158,7 @@ def _shallow(term: Expr) -> Expr:
 
 
 def _factors(at: Setting, e: Expr) -> list[Expr]:
-    """Each positive on the diagonal, with those of one point alone as one, and whole powers repeated."""
+    """Each is positive on the diagonal. Those of one point are joined, and powers are repeated."""
     lone, parts = ONE, []
     for factor in e.factors:
         base, exponent = factor.as_power

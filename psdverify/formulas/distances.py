@@ -31,6 +31,7 @@ from psdverify.proof.formulas.tools.algebra import (
 from psdverify.proof.formulas.tools.pieces import pieces, value
 from psdverify.proof.formulas.tools.setting import XX, YY, R, S, Setting, T, W, Z, size, swapped
 from psdverify.proof.formulas.tools.signs import simplified
+from psdverify.proof.formulas.truncated_powers import TruncatedPowers
 from psdverify.proof.formulas.varying_scale import VaryingScale
 from psdverify.terms.formulas import Cuboid, Line, Space
 from psdverify.terms.formulas.expr import HALF, ONE, TWO, ZERO, E, Expr, add, expr
@@ -152,6 +153,9 @@ def spectra(at: Setting) -> Iterator[Rule]:
         elif switches(at.kernel):
             yield Anchor(None)
         yield Spectrum()
+        if switches(at.kernel) and not at.is_conditional and dimension in (1, 3):
+            if any(not node.as_power[1].is_integer for node in at.kernel.nodes()):
+                yield from map(TruncatedPowers, (16, 32, 96))
         if switches(at.kernel) and not at.is_conditional:
             yield from map(Subset, range(dimension + 1, max(dimension + 2, 4)))
 

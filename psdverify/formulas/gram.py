@@ -95,12 +95,13 @@ def float_matrix(
     at: Setting, keys: Sequence[Key], table: Sequence[Sequence[int]], values: dict[str, Any]
 ) -> NDArray[np.float64]:
     with precision():
-        return np.array(
+        entries = np.array(
             [
                 0.0 if one.is_finite() and one.contains(0) else float(one)
                 for one in ball_values(at, keys, values)
             ]
-        )[np.asarray(table)]
+        )
+    return np.take(entries, table)
 
 
 def is_symmetric(matrix: NDArray[np.float64]) -> bool:
@@ -110,7 +111,7 @@ def is_symmetric(matrix: NDArray[np.float64]) -> bool:
 def float_vector(
     at: Setting, matrix: NDArray[np.float64], shorten: bool = False
 ) -> list[int] | None:
-    """Small integer coefficients with a clearly negative form, for the first points if ``shorten``."""
+    """Small integers with a clearly negative form, on the first few points if ``shorten``."""
     spend(100 + len(matrix) ** 3 // 1000)
     if not np.isfinite(matrix).all() or not (size := np.abs(matrix).max()) > 1e-280:
         return None

@@ -96,7 +96,9 @@ def placed(at: Setting, shape: list[Point], spacing: Fraction) -> list[Point]:
         sides = at.domain.bounds
         longest = sorted(range(dimension), key=lambda axis: sides[axis][0] - sides[axis][1])
         points = [
-            tuple(sum(sides[i]) / 2 + point[longest.index(i)] for i in range(dimension))
+            tuple(
+                (sides[i][0] + sides[i][1]) / 2 + point[longest.index(i)] for i in range(dimension)
+            )
             for point in points
         ]
     return [point for point in points if contains(at, point)]
@@ -131,7 +133,9 @@ def _scattered(at: Setting, count: int, scale: Fraction) -> list[Point]:
 
 def _on_line(at: Setting, count: int) -> Iterator[list[Point]]:
     """Even grids on the whole interval and on windows of it, and grids that crowd an end."""
-    low, high = (end and Fraction(bounds(end, Box())[0]) for end in at.box[X][:2])  # type: ignore[arg-type]
+    low, high = (
+        Fraction(bounds(end, Box())[0]) if isinstance(end, Expr) else None for end in at.box[X][:2]
+    )
     even = [Fraction(i, count - 1) for i in range(count)]
     crowded = [Fraction(1, 2**i) for i in range(count)]
     if low is not None and high is not None:

@@ -50,9 +50,10 @@ def _domain(domain: Any, used: set[str]) -> Inputs:
     if isinstance(domain, Inputs):
         return domain
     if kind == "Interval":
-        return Line(
-            Range(*(str(end) if math.isfinite(end) else None for end in (domain.low, domain.high)))
+        low, high = (
+            None if abs(end) == math.inf else str(end) for end in (domain.low, domain.high)
         )
+        return Line(Range(low, high))
     if kind == "Sphere":
         return Sphere(domain.dim)
     if kind == "Space":
@@ -64,10 +65,10 @@ def _domain(domain: Any, used: set[str]) -> Inputs:
     if kind == "Vectors":
         sides = tuple(zip(domain.lows, domain.highs, strict=True))
         is_line = len(sides) == 1 and sides[0][0] < sides[0][1]
-        return Line(Range(*map(str, sides[0]))) if is_line else Cuboid(sides)
+        return Line(Range(str(sides[0][0]), str(sides[0][1]))) if is_line else Cuboid(sides)
     raise ValueError(
-        "a formula needs a domain: domains.space(d), domains.sphere(d), domains.interval(low, high) "
-        "or domains.vectors(d, low, high)"
+        "a formula needs a domain: domains.space(d), domains.sphere(d), "
+        "domains.interval(low, high) or domains.vectors(d, low, high)"
     )
 
 
@@ -135,12 +136,9 @@ def _holds_end(at: Setting, end: Expr, side: int) -> bool:
     corner = limit(value(at.kernel, Y, X, inside), X, end, side, inside)
     if corner.has(INFINITY):
         raise FormulaError(f"the formula has no finite, real value at x = y = {end}")
-    # A function of the distance has the same removable singularity all along the diagonal.
-    return (
-        not value(at.kernel, Y, X, inside).has(X)
-        and is_finite(value(at.kernel, Y, X, at.box))
-        and simplified(at.kernel, at.box, {Y: X}, checked=True) == NAN
-    )
+    # A singularity all along the diagonal is removed at its end as it is elsewhere.
+    is_diagonal = simplified(at.kernel, at.box, {Y: X}, checked=True) == NAN
+    return is_diagonal and is_finite(value(at.kernel, Y, X, at.box))
 
 
 def _sections(at: Setting) -> Iterator[tuple[Expr, Expr, str]]:

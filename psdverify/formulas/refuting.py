@@ -188,7 +188,7 @@ def integrated_density(at: Setting) -> Iterator[Rule]:
     from scipy.special import hyp0f1
 
     d, scale = at.domain.dimension, length_scale(at)
-    is_compact = is_zero(pieces(*at.profile)[-1].formula)
+    is_compact = bool(knots(at)) and is_zero(pieces(*at.profile)[-1].formula)
     for reach in [2 * scale] if is_compact else [scale * n for n in (24, 96, 400)]:
         damping = Fraction(0) if is_compact else Fraction(40 + 2 * d) / reach**2
         points, heights = _nodes(

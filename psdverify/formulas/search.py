@@ -34,7 +34,7 @@ def attempt(call: Callable[[], Result], work: float = STEP_WORK) -> Result | Non
     try:
         with portion(work):
             return call()
-    except (ValueError, RecursionError, OverflowError):
+    except (ValueError, RecursionError, ArithmeticError):
         return None
 
 

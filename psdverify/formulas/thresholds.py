@@ -11,7 +11,7 @@ from psdverify.proof.formulas.tools.algebra import polynomial
 from psdverify.proof.formulas.tools.boxes import Box, Sign
 from psdverify.proof.formulas.tools.pieces import roots
 from psdverify.proof.formulas.tools.signs import holds, limit
-from psdverify.terms.formulas.expr import ZERO, Expr, symbol
+from psdverify.terms.formulas.expr import NAN, ZERO, Expr, symbol
 
 _MAX_DOUBTS = 80
 
@@ -58,8 +58,7 @@ def thresholds(doubts: Iterable[tuple[Expr, Box]], parameters: Box) -> list[tupl
         low, high, has_low, has_high = parameters[name]
         if (root == low and has_low) or (root == high and has_high):
             return True
-        return bool(low and high) and all(
-            holds(gap, Sign.POSITIVE, Box()) for gap in (root - low, high - root)
-        )
+        gaps = root - (low or NAN), (high or NAN) - root
+        return all(holds(gap, Sign.POSITIVE, Box()) for gap in gaps)
 
     return [pair for pair, _ in counts.most_common() if len(pair[1].text) < 60 and is_inside(*pair)]

@@ -9,9 +9,6 @@ from psdverify.formulas.values import evaluator, to_sympy
 from tests.formulas.known import domain_of, form, load, name_of
 from tests.proof.documents import replayed
 
-#: Valid by quadrature alone. No rule reaches them.
-OPEN = {"kuttner_1.5_2_d1", "kuttner_1.55_2_d1"}
-
 
 def verdict_on(case):
     return pv.verify(
@@ -30,10 +27,7 @@ def check_evidence(case, verdict):
 
 @pytest.mark.parametrize("case", load("formulas") + load("traps"), ids=name_of)
 def test_a_listed_formula_is_decided_with_a_proof_that_replays(case):
-    if case.get("name") in OPEN:
-        assert verdict_on(case).status != "not_psd"
-    else:
-        check_evidence(case, verdict_on(case))
+    check_evidence(case, verdict_on(case))
 
 
 @pytest.mark.parametrize("case", load("more_formulas")[::6], ids=name_of)
@@ -75,6 +69,7 @@ def test_what_is_left_out_of_the_domain_is_said():
     assert "non-zero vectors" in pv.verify("t/sqrt(xx*yy)", domains.space(3)).covers
     assert pv.verify("Min(x, y)/Max(x, y)", domains.interval(0, 1)).covers.endswith("(0, 1]")
     assert pv.verify("sin(x - y)/(x - y)", domains.interval(0, 1)).covers.endswith("[0, 1]")
+    assert pv.verify("(log(x) - log(y))/(x - y)", domains.interval(1, 9)).covers.endswith("[1, 9]")
 
 
 def test_the_explanation_states_each_kind_of_claim():
@@ -127,7 +122,7 @@ def test_bad_input_gets_one_clear_line(formula, domain, message):
 
 
 def test_work_is_bounded():
-    formula = "(2 + cos(r) + sin(2*r)/9 + exp(-r) + atan(r)/99)**150"
+    formula = "(2 + cos(r) + sin(2*r)/9 + exp(-r))**150 - 1"
     assert pv.verify(formula, domains.space(1)).status != "psd"
 
 

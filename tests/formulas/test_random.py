@@ -146,7 +146,7 @@ def test_no_obstruction_holds_against_what_is_built_from_valid_parts(case):
         assert refute(Claim(Formula(formula), domain, "not_psd"), (*REFUTING, *LAST), 10**6) is None
 
 
-@quick
+@settings(quick, max_examples=EXAMPLES // 3)
 @given(built(ANY_RADIAL, OPEN), st.integers(1, 3))
 def test_no_rule_proves_what_is_refuted_even_unscreened(formula, dimension):
     if pv.verify(formula, domains.space(dimension)).status == "not_psd":

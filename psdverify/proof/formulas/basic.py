@@ -18,7 +18,7 @@ from psdverify.terms.formulas.functions import read
 class Entry(NamedTuple):
     """A formula with a shape a and a scale c > 0, and what must not be negative in dimension d.
 
-    For a power series d is the radius. u and v are the values of a positive function at the two points.
+    For a power series, d is the radius. u and v are a positive function at the two points.
     """
 
     domains: tuple[type, ...]

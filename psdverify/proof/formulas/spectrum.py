@@ -1,4 +1,4 @@
-"""A continuous function of the distance is PSD if its spectral density is not negative (Bochner)."""
+"""A continuous function of the distance is PSD unless its density is negative (Bochner)."""
 
 from __future__ import annotations
 

@@ -115,7 +115,7 @@ def symbol(name: str) -> Expr:
     return Expr("symbol", (), name)
 
 
-ZERO, ONE, TWO, HALF = map(expr, (0, 1, 2, Fraction(1, 2)))
+ZERO, ONE, TWO, HALF = expr(0), expr(1), expr(2), expr(Fraction(1, 2))
 PI, E, NAN = map(symbol, ("pi", "E", "nan"))
 
 
@@ -234,14 +234,16 @@ def _is_even_or_fractional(exponent: Expr) -> bool:
 
 
 def absolute(e: Expr) -> Expr:
-    signed = [factor for factor in monomial(e) if not is_nonnegative(factor)]
-    plain = mul(expr(abs(e.coefficient)), *filter(is_nonnegative, monomial(e)))
-    for factor in signed:
-        if factor == NAN:
-            return NAN
-        content, rest = primitive(-factor if leads_with_minus(factor) else factor)
-        plain *= content * (rest if is_nonnegative(rest) else Expr("Abs", (rest,), f"Abs({rest})"))
-    return plain
+    if e.value is not None:
+        return expr(abs(e.value))
+    if e.op == "*":
+        return mul(*map(absolute, e.args))
+    if e.op == "**":  # Right for a complex root too.
+        return absolute(e.args[0]) ** e.args[1]
+    if e == NAN:
+        return NAN
+    content, rest = primitive(-e if leads_with_minus(e) else e)
+    return content * (rest if is_nonnegative(rest) else Expr("Abs", (rest,), f"Abs({rest})"))
 
 
 def power(base: Expr, exponent: Expr) -> Expr:

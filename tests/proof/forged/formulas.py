@@ -37,6 +37,7 @@ from psdverify.proof.formulas.subinterval import Subinterval
 from psdverify.proof.formulas.subset import Subset
 from psdverify.proof.formulas.sum import Sum
 from psdverify.proof.formulas.tools.memory import memory
+from psdverify.proof.formulas.truncated_powers import TruncatedPowers
 from psdverify.proof.formulas.varying_scale import VaryingScale
 from psdverify.terms.base import Claim
 from psdverify.terms.formulas import Falling, Formula, Line, Range, Rising, Space, Sphere
@@ -206,6 +207,10 @@ RADIAL = [
     forged(DENTED.format("exp(-r)"), LINE, Spectrum()),
     forged("exp(-r) - 1", LINE, Spectrum()),
     forged("(1 - r)*exp(-r)", PLANE, Spectrum()),
+    forged(DENTED.format("Max(0, 1 - r**(3/2))**2"), LINE, TruncatedPowers(32)),
+    forged("Max(0, 1 - sqrt(r))**2", PLANE, TruncatedPowers(16)),
+    forged("Max(0, 1 - r**(49/25))", LINE, TruncatedPowers(1)),
+    forged("Max(0, 1 - r**(79/50))**2", LINE, TruncatedPowers(64)),
     forged("-r", LINE, Polya()),
     negative("-Piecewise((2 - r, r < 1), (0, True))", LINE, Polya()),
     negative("-Max(0, 1 - r)", Space(3), Polya()),

@@ -115,7 +115,9 @@ def expand(e: Expr) -> Expr:
 
 
 def _multiplied_out(term: Expr) -> Expr:
-    plain, sums, waves = [], [], []
+    plain: list[Expr] = []
+    sums: list[Expr] = []
+    waves: list[Expr] = []
     for factor in term.factors:
         base, exponent = factor.as_power
         count = int(rational_part(exponent)) if base.op == "+" or exponent.is_integer else 0

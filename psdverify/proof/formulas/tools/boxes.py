@@ -97,8 +97,9 @@ class Box:
     def balls(self) -> dict[str, Any]:
         values: dict[str, Any] = {}
         for name, (low, high, _, _) in self.spans:
-            is_bounded = low is not None and high is not None
-            values[name] = ball(low, values).union(ball(high, values)) if is_bounded else arb.nan()
+            values[name] = (
+                ball(low, values).union(ball(high, values)) if low and high else arb.nan()
+            )
         return values
 
     def samples(self) -> Iterator[dict[str, Any]]:

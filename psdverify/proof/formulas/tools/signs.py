@@ -72,7 +72,8 @@ def _sign(e: Expr, box: Box, depth: int) -> Sign:
         # Factoring may bring in a denominator, at whose zeros only continuity speaks.
         slack = Sign(0) if is_defined(product, box) else Sign.NIL
         found &= _by_form(product, box, lambda part: sign(part, box, depth)) | slack
-    if found == Sign.ANY and depth and box.spans:
+    is_rectangle = not any(span.symbols for _, span in box.spans)
+    if found == Sign.ANY and depth and box.spans and is_rectangle:
         return -_above(-e, box, depth) if Sign.NEGATIVE in seen else _above(e, box, depth)
     return found
 
@@ -206,9 +207,11 @@ def _on_leaf(e: Expr, leaf: Box, box: Box, level: int, depth: int) -> Sign:
         return sign(e, leaf, 1) if level < 5 else Sign.NEGATIVE
     if len(leaf.spans) == 1 and level % 3 == 0:
         (variable,) = leaf.variables
-        for side, place in (1, 0), (-1, 1):
-            if leaf[variable][place] == box[variable][place] and _rises(e, variable, leaf, side):
-                return Sign.POSITIVE | Sign.NIL * leaf[variable][place + 2]
+        own, whole = leaf[variable], box[variable]
+        ends = (1, own.low == whole.low, own.has_low), (-1, own.high == whole.high, own.has_high)
+        for side, is_end, is_closed in ends:
+            if is_end and _rises(e, variable, leaf, side):
+                return Sign.POSITIVE | Sign.NIL * is_closed
     return Sign.ANY
 
 
@@ -310,7 +313,7 @@ def near(e: Expr, variable: Expr, point: Expr | None, side: int) -> Expr:
 
 @remembered
 def limit(e: Expr, variable: Expr, point: Expr | None, side: int, box: Box) -> Expr:
-    """The limit from above (side 1) or below (-1). It may be ±``INFINITY``, or ``NAN`` if unknown."""
+    """From above (side 1) or below (-1). It may be ±``INFINITY``, or ``NAN`` if unknown."""
     if point is not None and not any(part.op == "by_sign" for part in switches(e)):
         value = simplified(e, box, {variable: point}, checked=True)
         if value != NAN:
