@@ -53,16 +53,16 @@ def _draw_areas(ax: Any, found: Admissible) -> None:
             ax.add_patch(PathPatch(whole, facecolor=fill, linewidth=0, label=name))
 
 
-def _is_on_border(cell: Any, found: Admissible) -> bool:
-    """Whether a point or a line touches a cell with another verdict."""
+def _borders(cell: Any, found: Admissible) -> set[tuple[tuple[float, float], ...]]:
+    """The parts of a point or a line that touch a cell with another verdict."""
     if all(low < high for low, high in cell.bounds):
-        return False
-
-    def touches(other: Any) -> bool:
-        sides = zip(cell.bounds, other.bounds, strict=True)
-        return all(c <= a <= d if a == b else c < b and a < d for (a, b), (c, d) in sides)
-
-    return any(other.status != cell.status and touches(other) for other in found.cells)
+        return set()
+    parts = set()
+    for other in (other for other in found.cells if other.status != cell.status):
+        sides = list(zip(cell.bounds, other.bounds, strict=True))
+        if all(c <= a <= d if a == b else c < b and a < d for (a, b), (c, d) in sides):
+            parts.add(tuple((max(a, c), min(b, d)) for (a, b), (c, d) in sides))
+    return parts
 
 
 def _draw_points(ax: Any, found: Admissible) -> None:
@@ -72,7 +72,7 @@ def _draw_points(ax: Any, found: Admissible) -> None:
     low, high = found.ranges[0]
     unsure = {end for one in found.cells if one.status == "undecided" for end in one.bounds[0]}
     last = -math.inf
-    for cell in (cell for cell in found.cells if _is_on_border(cell, found)):
+    for cell in (cell for cell in found.cells if _borders(cell, found)):
         place = cell.bounds[0][0]
         ax.plot(place, 0.25, "o", color=_LOOKS[cell.status][2], markersize=4, clip_on=False)
         if place not in unsure and place - last > _LABEL_ROOM * (high - low):
@@ -83,7 +83,8 @@ def _draw_points(ax: Any, found: Admissible) -> None:
 
 
 def _draw_lines(ax: Any, found: Admissible) -> None:
-    for cell in (cell for cell in found.cells if _is_on_border(cell, found)):
+    for cell in found.cells:
         is_point = all(low == high for low, high in cell.bounds)
         look = {"marker": "o" * is_point, "markersize": 2, "solid_capstyle": "butt"}
-        ax.plot(*cell.bounds, color=_LOOKS[cell.status][2], linewidth=1.2, clip_on=False, **look)
+        for part in sorted(_borders(cell, found)):
+            ax.plot(*part, color=_LOOKS[cell.status][2], linewidth=1.2, clip_on=False, **look)

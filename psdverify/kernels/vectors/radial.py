@@ -63,7 +63,7 @@ class Profile:
         values = self._exact_at(np.ldexp((_SERIES_NODES + 3) / 4, exponent))
         if not np.isfinite(values).all():
             return None
-        series: Floats = chebyshev.chebfit(_SERIES_NODES, values, len(values) - 1)
+        series = chebyshev.chebfit(_SERIES_NODES, values, len(values) - 1).astype(np.float64)
         size = max(np.abs(series).max(), abs(self.at_zero))
         return series if np.abs(series[-8:]).max() <= TOLERANCE / 64 * size else None
 

@@ -80,6 +80,8 @@ def _on_points(text: str, given: Inputs | None, dimension: int | None) -> OnPoin
     """The formula on the vectors of this dimension, less those at which it only has a limit."""
     points = given or _whole_space(set(names(parse(text))), dimension)
     own = getattr(points, "dimension", 1)
+    if dimension == 1 and isinstance(points, Sphere):
+        raise ValueError("the inputs have one coordinate, but points of a sphere need at least two")
     if dimension and own is None and isinstance(points, Space | Sphere):
         points = replace(points, dimension=dimension)
     elif dimension and dimension != own:
@@ -93,7 +95,8 @@ def _on_points(text: str, given: Inputs | None, dimension: int | None) -> OnPoin
 
 
 def _whole_space(used: set[str], dimension: int | None) -> Inputs:
-    if used & {"x", "y"} or (dimension == 1 and used - {"r"}):
+    # The line has more rules than R¹, but it cannot leave out a zero that a norm divides by.
+    if used & {"x", "y"} or (dimension == 1 and used - {"r"} and not used & {"xx", "yy"}):
         return Line(Range(None, None))
     coordinates = {
         name for name in used if name[1:].isdigit() and is_variable(name, Space(MAX_DIMENSION))
