@@ -93,7 +93,8 @@ class Verdict:
         rows = self._rows() if in_full else {}
         opening = [Paragraph(f"{name}:", (f"{text}.",)) for name, text in rows.items()]
         try:
-            return opening + paragraphs(self._derivation, self.witness if in_full else None)
+            witness = self.witness if in_full else None
+            return opening + paragraphs(self._derivation, witness, "negative type" in self.covers)
         except ValueError as error:
             return [*opening, Paragraph("No steps are shown:", (f"{error}.",))]
 

@@ -38,7 +38,9 @@ class Paragraph:
     items: tuple[Prose, ...] = ()
 
 
-def paragraphs(derivation: Derivation | None, witness: Witness | None) -> list[Paragraph]:
+def paragraphs(
+    derivation: Derivation | None, witness: Witness | None, is_distance: bool
+) -> list[Paragraph]:
     """Each step after those that it uses, then the witness, then all that is taken on trust."""
     steps: list[Paragraph] = []
     trusts: dict[str, None] = {}
@@ -57,7 +59,7 @@ def paragraphs(derivation: Derivation | None, witness: Witness | None) -> list[P
     if derivation:
         visit(derivation)
     if witness and witness.coefficients:
-        steps.append(_witness(witness))
+        steps.append(_witness(witness, is_distance))
     if derivation:
         items = tuple((f"{trust}.",) for trust in map(_capital, (*trusts, _ARITHMETIC)))
         steps.append(Paragraph("Taken on trust.", ("Besides the results named above:",), items))
@@ -109,7 +111,7 @@ def _uses(numbers: tuple[int, ...]) -> str:
     return f" This uses steps {', '.join(map(str, numbers[:-1]))} and {numbers[-1]}."
 
 
-def _witness(witness: Witness) -> Paragraph:
+def _witness(witness: Witness, is_distance: bool) -> Paragraph:
     count = len(witness.inputs)
     text = say(
         r"""On these @count inputs $x_i$ with coefficients $c_i$, the sum
@@ -118,8 +120,8 @@ def _witness(witness: Witness) -> Paragraph:
         first=TeX(r"\bar c_i" if complex in map(type, witness.coefficients) else "c_i"),
         value=witness.value,
     )
-    if not sum(witness.coefficients):
-        text += (" ", *say("If the question is negative type, $K$ is minus the function."))
+    if is_distance:
+        text += (" ", *say("Here $K$ is minus the distance, and the coefficients add up to $0$."))
     pairs = zip(witness.coefficients[:_SHOWN_INPUTS], witness.inputs[:_SHOWN_INPUTS], strict=False)
     items = [say("$@c$ for @x", c=c, x=_shortened(x)) for c, x in pairs]
     if count > _SHOWN_INPUTS:

@@ -17,7 +17,7 @@ _SCHUR = "Schur's product theorem"
 @describe.register
 def _named(term: closure.Named) -> Prose:
     given = ", ".join(f"{name}={value}" for name, value in term.parameters)
-    return say("the kernel @name", name=f"{term.name}({given})" if given else term.name)
+    return say("the kernel @name", name=f"{term.name} with {given}" if given else term.name)
 
 
 @describe.register

@@ -12,9 +12,10 @@ from typing import Any
 
 from psdverify.proof.derivation import Derivation
 from psdverify.terms.base import Claim, Inputs, Rows, Term
-from psdverify.terms.numerals import show_number
+from psdverify.terms.numerals import bit_size, show_number
 
 _SHOWN_ITEMS = 20
+_EXACT_BITS = 64  # So that a reader can recompute a form from the text.
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ def tex(value: Any) -> TeX:
         return TeX(f"{value.real:.17g}{value.imag:+.17g}i")
     if not isinstance(value, int | float | Fraction):
         raise TypeError(f"only numbers and TeX go into a formula, not {value!r:.40}")
-    shown = show_number(value)
+    is_short = not isinstance(value, float) and bit_size(value) <= _EXACT_BITS
+    shown = str(value) if is_short else show_number(value)
     dots = "" if isinstance(value, float) or Fraction(shown) == value else r"\ldots"
     mantissa, _, exponent = shown.partition("e")
     return TeX(mantissa + dots + (rf" \cdot 10^{{{int(exponent)}}}" if exponent else ""))

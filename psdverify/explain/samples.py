@@ -45,4 +45,5 @@ def _wave(rule: RecordedWave, step: Derivation) -> Argument:
 @argue.register
 def _asymmetry(rule: RecordedAsymmetry, step: Derivation) -> Argument:
     text = "It is not symmetric: two values that must agree differ by $@gap$."
-    return Argument("values that are not symmetric", say(text, gap=rule.gap(step.subject[0])), _TRUSTS)
+    gap = rule.gap(step.subject[0])
+    return Argument("values that are not symmetric", say(text, gap=gap), _TRUSTS)

@@ -16,4 +16,6 @@ from psdverify.theory.tactics.matrices import finding_from
 def _coefficients(term: Coefficients, domain: Rows) -> Finding:
     decision = decide_weights(weights_of(term))
     details = {"position": decision.failure + 1} if decision.failure >= 0 else {}
-    return replace(finding_from(decision, term), details=details)
+    # The step's own statement says that C is PSD, so its reason need not.
+    step = finding_from(replace(decision, reason=decision.reason.removeprefix("C is PSD: ")), term)
+    return replace(step, reason=decision.reason, details=details)
