@@ -21,6 +21,9 @@ from psdverify.linalg.matrix.rounding import printed
 _SAMPLED_CELLS = 5000
 _NOT_ZERO = re.compile(r"[^eE]*[1-9]")
 _MATRIX_MARKET = re.compile(r"\s*%%?MatrixMarket", re.IGNORECASE)
+# SciPy reads a number up to its first strange character, so it would take 0,5 for 0.
+_NOT_A_DECIMAL = re.compile(r"^(?![ \t]*%).*?[^-+.\deE\s].*", re.MULTILINE)
+_NOT_AN_INTEGER = re.compile(r"^(?![ \t]*%).*?[^-+\d\s].*", re.MULTILINE)
 _DAMAGED = (ValueError, EOFError, OverflowError, SyntaxError, TokenError)
 
 
@@ -80,10 +83,12 @@ def _read_matrix_market(path: PathLike, text: str) -> Any:
 
     content = text.strip().encode() + b"\n"
     try:
-        rows, columns, entries, layout, *_ = mminfo(BytesIO(content))
+        rows, columns, entries, layout, field, _ = mminfo(BytesIO(content))
         limit = MAX_DENSE_SIZE if layout == "array" else MAX_SPARSE_SIZE
         if not 0 < rows == columns <= limit or entries > len(content):
             raise ValueError(f"it states {rows} rows, {columns} columns and {entries} entries")
+        if line := (_NOT_AN_INTEGER if "integer" in field else _NOT_A_DECIMAL).search(text):
+            raise ValueError(f"the line {line[0]!r:.60} does not hold plain {field} numbers")
         matrix = mmread(BytesIO(content), spmatrix=False)
         if layout != "array" and matrix.tocsr().nnz < matrix.nnz:
             raise ValueError("an entry is given twice; a symmetric file lists only one triangle")

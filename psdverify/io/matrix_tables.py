@@ -13,6 +13,7 @@ from psdverify.io.weight_columns import is_headed_as_weights
 from psdverify.linalg.matrix.reading import require_same_order
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+|\s*/\s*\d+)?")
+_NO_NAME = re.compile(r"|(?![-+−.,\d]*$).*\d.*")  # A missing entry, or one with a remark.
 _LEFT_OUT = ("", "na", "nan")
 
 
@@ -25,9 +26,10 @@ def read_square_table(path: PathLike) -> tuple[Table, list[str] | None]:
     line, first = body[0]
     if is_headed_as_weights(Table(path, None, header, [line], first)) and first[0] not in header:
         raise ValueError(f"{path} is headed as positions and their weights, not as a matrix")
-    if header[:1] == [""] and _may_be_entries(header[1:]):
+    if header[1:] and _NO_NAME.fullmatch(header[0]) and _may_be_entries(header[1:]):
+        corner = repr(header[0][:40]) if header[0] else "an empty cell"
         raise ValueError(
-            f"{path}: its first row starts with an empty cell, and the numbers after it could be "
+            f"{path}: its first row starts with {corner}, and the numbers after it could be "
             "labels or entries; fill in that entry, or write a name such as id there"
         )
     size, grid = len(body), [cells for _, cells in body]
@@ -36,6 +38,7 @@ def read_square_table(path: PathLike) -> tuple[Table, list[str] | None]:
     if max(map(len, grid)) == size + 1:
         side, rest = [cells[0] for cells in grid], [cells[1:] for cells in grid]
         require_same_order(side, labels or [], str(path))
+        _require_diagonal(path, side, labels or header[1:])
         if side == labels or all(map(_is_text, side)) or (labels and _looks_symmetric(rest)):
             labels, grid = side, rest
     table = Table(path, None, [], [row.line for row in body], [*chain(*_mirrored(grid))])
@@ -43,6 +46,18 @@ def read_square_table(path: PathLike) -> tuple[Table, list[str] | None]:
     if not is_square or all(is_name(cells[0]) for cells in grid):
         raise _not_square(path, body)
     return table, labels
+
+
+def _require_diagonal(path: PathLike, side: list[str], top: list[str]) -> None:
+    """A row must meet the column of its own name on the diagonal."""
+    columns = [name.casefold() for name in top]
+    known = set(filter(_is_text, columns))
+    for name, column in zip(side, columns, strict=False):
+        if name.casefold() in known and name.casefold() != column:
+            raise ValueError(
+                f"{path}: the row and the column {name!r:.40} do not meet on the diagonal; put "
+                "rows and columns in the same order, and give a triangle with its diagonal"
+            )
 
 
 def _under_header(rows: list[Row]) -> tuple[list[str], list[Row]]:

@@ -191,3 +191,29 @@ def test_npz_files_hold_one_matrix_and_no_pickles(tmp_path):
     path.write_bytes(path.read_bytes()[:90])
     with pytest.raises(ValueError, match=r"whole \.npz"):
         read_matrix(path)
+
+
+@pytest.mark.parametrize(
+    ("field", "entry"), [("real", "0,5"), ("real", "5D-1"), ("real", "1/2"), ("integer", "0.5")]
+)
+def test_a_matrix_market_number_is_never_cut_short(read, field, entry):
+    with pytest.raises(ValueError, match=f"the line '{entry}' does not hold plain {field}"):
+        read(f"%%MatrixMarket matrix array {field} symmetric\n% a, b\n2 2\n1\n{entry}\n1\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",a,b,c\nb,0.5,,\nc,0.25,0.1,\n",
+        ",a,b\nb,0.5,\nc,0.25,0.1\n",
+        ",A,B\nb,0.5,1\na,1,0.5\n",
+    ],
+)
+def test_labels_that_do_not_meet_on_the_diagonal(read, text):
+    with pytest.raises(ValueError, match="'b' do not meet on the diagonal"):
+        read(text)
+
+
+def test_a_remark_in_the_first_entry_does_not_turn_a_row_into_labels(read):
+    with pytest.raises(ValueError, match="starts with 'about 1'"):
+        read("about 1,0.5,0.25\n0.5,1,0.1\n0.25,0.1,1\n")
