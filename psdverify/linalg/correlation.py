@@ -45,7 +45,8 @@ class _Point:
         self.value = np.square(self.values[kept]).sum() / 2 - diagonal @ self.y
         #: What rounding in the decomposition can do to an entry.
         self.noise = 64 * UNIT_ROUNDOFF * np.abs(values).max()
-        self.error = float(((np.abs(self.gradient) - self.noise) / diagonal).max())
+        self.error = float((np.abs(self.gradient) / diagonal).max())
+        self.error_beyond_noise = float(((np.abs(self.gradient) - self.noise) / diagonal).max())
 
 
 def factor_with_diagonal(matrix: Floats, diagonal: Floats) -> Floats:
@@ -70,11 +71,16 @@ def _minimum(matrix: Floats, diagonal: Floats, y: Floats, accuracy: float) -> _P
         gain = best.value - point.value + 1e-4 * (best.gradient @ step)
         # Near the end, rounding hides the gain, and the error in the diagonal decides.
         is_hidden = gain >= -point.noise * np.abs(point.values).sum()
-        if gain >= 0 or (is_hidden and point.error < best.error):
+        # Small rows are often far less noisy than large ones, so go on while steps still pay.
+        is_settled = point is not best and best.error_beyond_noise <= accuracy
+        is_better = gain >= 0 or (is_hidden and point.error < best.error)
+        if point.error < best.error / 2 if is_settled else is_better:
             best = point
             if best.error <= accuracy:
                 return best
             step = _newton_step(best, diagonal)
+        elif is_settled:
+            return best
         else:
             step = step / 2
         point = _Point(matrix, diagonal, best.y + step)

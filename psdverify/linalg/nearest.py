@@ -97,6 +97,8 @@ def _positive_part(matrix: Floats) -> Floats:
 def _with_diagonal(matrix: Floats) -> Floats:
     nearest = np.zeros_like(matrix)
     if len(rows := np.flatnonzero(matrix.diagonal() > 0)):  # A zero there makes its row zero.
+        # With the large rows first, an eigendecomposition loses least of the small ones.
+        rows = rows[np.argsort(-matrix[rows, rows], kind="stable")]
         used = np.ix_(rows, rows)
         nearest[used] = _gram(factor_with_diagonal(matrix[used], matrix[rows, rows]))
     return nearest

@@ -123,3 +123,13 @@ def test_a_hermitian_matrix_stays_hermitian():
 def test_bad_requests(matrix, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         nearest_psd(matrix, **options)
+
+
+@pytest.mark.parametrize("deviations", [(1e4, 1, 1e-2), (1e6, 1, 1), (1e6, 10, 1)])
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 1, 0], [1, 0, 2]])
+def test_mixed_units_move_only_the_cheapest_entry(deviations, order):
+    """Beside two correlations of 0.9, the least third one is 2·0.9² − 1."""
+    units, moved = np.outer(deviations, deviations), np.ix_(order, order)
+    expected = np.where(CLASHING == 0.2, 0.62, CLASHING)
+    nearest = nearest_psd((CLASHING * units)[moved], keep_diagonal=True)
+    np.testing.assert_allclose(nearest / units[moved], expected[moved], atol=1e-6)
