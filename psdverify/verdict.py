@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from html import escape
+from math import inf
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -63,7 +64,10 @@ class Verdict:
     @cached_property
     def margin(self) -> Any:
         """The largest admissible factor on all shift weights; None where that has no meaning."""
-        return self.build_margin() if self.build_margin else None
+        margin = self.build_margin() if self.build_margin else None
+        # A bound from below alone says less than "psd" does, if it is under 1.
+        is_outdone = self.status == "psd" and margin and margin.lower < 1 and margin.upper == inf
+        return None if is_outdone else margin
 
     @cached_property
     def _derivation(self) -> Derivation | None:

@@ -203,3 +203,9 @@ def test_a_singular_float_table_computes_but_an_indefinite_one_does_not():
     kernels.Shifted(lambda a, b: features[a] @ features[b])(["ACGT"])
     with pytest.raises(pv.NotPSDError, match="character kernel"):
         kernels.Shifted(lambda a, b: features[a] @ features[b] - 1e-9 * (a == b))(["ACGT"])
+
+
+def test_a_proved_kernel_never_quotes_a_margin_below_one():
+    """The table cannot tell its letters apart, so C's margin of 1/√2 does not bind."""
+    verdict = pv.verify(kernels.Shifted({"AA": 1, "AG": 1, "GG": 1}, shifts={1: 1}), length=3)
+    assert (verdict.status, verdict.margin) == ("psd", None)
