@@ -92,3 +92,41 @@ def test_a_given_tolerance_is_decided_as_it_stands():
     gram = np.ones((30, 30)) - 3e-11 * np.eye(30)
     assert verify(gram).details["finding"] == "numerically_unstable"
     assert [checked(gram, given).status for given in (1e-10, 1e-12)] == ["psd", "not_psd"]
+
+
+def to_unit_diagonal(gram):
+    roots = np.sqrt(gram.diagonal())
+    return gram / roots / roots[:, None]
+
+
+@pytest.mark.parametrize("change", [lambda gram: gram / 3, centred, to_unit_diagonal])
+@pytest.mark.parametrize("size", [20, 500])
+def test_rounding_that_rescaling_wiped_from_the_digits(change, size):
+    x = points(size, np.float32)
+    assert_not_accused(change((x @ x.T).astype(float)))
+    assert_not_accused(change((x @ x.T).astype(float).round(6)))
+
+
+@pytest.mark.parametrize("size", [5, 40])
+def test_single_precision_with_a_raised_diagonal(size):
+    x = points(size, np.float32)
+    assert_not_accused(x @ x.T + 1e-10 * np.eye(size))
+
+
+@pytest.mark.parametrize("directions", [1, 5])
+def test_a_slight_defect_without_a_mirror_image_is_not_noise(directions):
+    gram = to_unit_diagonal(points(30) @ points(30).T)
+    null = np.linalg.eigh(gram)[1][:, :directions]
+    assert verify(gram - 3e-7 * null @ null.T).status == "not_psd"
+
+
+def test_noise_beyond_single_precision_refutes():
+    noise = np.random.default_rng(0).normal(size=(30, 30)) / 10**4
+    gram = to_unit_diagonal(points(30) @ points(30).T)
+    assert verify(gram + noise + noise.T).status == "not_psd"
+
+
+def test_decimals_that_were_read_into_an_array():
+    x = points(6) * 10.0 ** np.arange(-1, 5)[:, None]
+    assert_not_accused(np.char.mod("%.6g", x @ x.T).astype(float))
+    assert_not_accused((points(6) @ points(6).T / 1000).round(6).astype(np.float32))

@@ -18,7 +18,16 @@ import numpy as np
 
 from psdverify.linalg.band import Floats
 from psdverify.linalg.cholesky import slack
-from psdverify.linalg.matrix.reading import DOUBLE, SINGLE, Printing, Square, Stored, is_dense
+from psdverify.linalg.matrix.reading import (
+    DOUBLE,
+    SINGLE,
+    Precision,
+    Printing,
+    Square,
+    Stored,
+    block,
+    is_dense,
+)
 from psdverify.linalg.matrix.symmetric import Allowance
 
 MAX_DEFAULT_TOLERANCE = Fraction(1, 20)
@@ -26,7 +35,10 @@ _LEAST_PLACES = 4  # Shorter decimals mean what they say.
 _MANY = 5  # So many different numbers that end at the same digit were not typed by chance.
 _FLOAT_DIGITS = range(15, 22)
 _SINGLE_DIGITS = 9
+_KEPT_BY_SINGLE = 7
 _SAMPLE = 200
+_SAMPLED_ROWS = 400
+_LOST_IN_DOUBLE, _LOST_IN_SINGLE = 2.0**-28, 2.0**-16
 _DECIMAL = re.compile(r"[-+]?(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d{1,3}))?")
 
 
@@ -46,12 +58,13 @@ class Rounding:
         """What the type of the entries and their digits show, for rows with this diagonal."""
         precision, printing = square.precision or DOUBLE, square.printing
         sample, main = _sample(square.values), np.abs(_floats(diagonal))
-        if printing is None and precision == DOUBLE:
-            printing = printed([*map(repr, sample.tolist())], keeps_zeros=False)
+        printing = printing or _printed_before(sample, precision)
         relative, absolute, digits = printing or Printing(0.0, 0.0, _FLOAT_DIGITS[-1])
         if precision == DOUBLE and digits <= _SINGLE_DIGITS:
             relative += 8 * SINGLE.unit  # Too few digits to show whether it was float32.
-        elif precision == DOUBLE and _is_widened(sample, relative, absolute):
+        elif precision == DOUBLE and (
+            _is_widened(sample, relative, absolute) or _is_blurred(square.values)
+        ):
             precision = SINGLE
         # Fixed places are a relative error too, unless some rows are too small to be told apart.
         if (beside_least := absolute / main[main > 0].min(initial=np.inf)) <= 5.1e-5:
@@ -69,7 +82,7 @@ class Rounding:
 
     def doubt(self, count: int) -> Allowance:
         """What a defect in ``count`` rows must survive on the diagonal to be a refutation."""
-        lost = 2.0**-16 if self.single else 2.0**-28
+        lost = _LOST_IN_SINGLE if self.single else _LOST_IN_DOUBLE
         relative = min(count * self.stored + math.sqrt(count) * lost, 0.5)
         return Allowance(Fraction(relative), count * Fraction(self.absolute))
 
@@ -122,6 +135,14 @@ def printed(cells: Collection[str], keeps_zeros: bool = True) -> Printing | None
     )
 
 
+def _printed_before(sample: Floats, precision: Precision) -> Printing | None:
+    """The rounding of the decimals from which these floats were read, if they show one."""
+    shortest = sample.astype(np.float64 if precision == DOUBLE else np.float32).astype(str)
+    printing = printed([cell.removesuffix(".0") for cell in shortest], keeps_zeros=False)
+    is_own_rounding = printing and precision != DOUBLE and printing.digits > _KEPT_BY_SINGLE
+    return None if is_own_rounding else printing
+
+
 def _floats(numbers: Stored) -> Floats:
     if numbers.dtype == object or numbers.itemsize > 8:
         numbers = np.clip(numbers, -sys.float_info.max, sys.float_info.max)
@@ -143,13 +164,38 @@ def _lowest_bits(sizes: Floats) -> Floats:
 
 
 def _is_widened(sample: Floats, relative: float, absolute: float) -> bool:
-    """Whether these are values of float32, and too long to be so by chance."""
+    """Whether most are values of float32, and too long to be so by chance.
+
+    The others may be on a diagonal that was raised afterwards.
+    """
     singles = sample.astype(np.float32).astype(np.float64)
-    if not (np.abs(singles - sample) <= 1.5 * (relative * sample + absolute)).all():
+    singles = singles[np.abs(singles - sample) <= 1.5 * (relative * sample + absolute)]
+    if 2 * len(singles) < len(sample):
         return False
     lowest = _lowest_bits(singles)
     could_be_a_count = (lowest >= 1) & (singles <= 2**24)
     return bool(np.count_nonzero((singles > 2**16 * lowest) & ~could_be_a_count) >= 3)
+
+
+def _is_blurred(values: Stored) -> bool:
+    """Whether the eigenvalues around zero look like the noise of float32.
+
+    Rescaling wipes out the traces in the digits, but not this one. Noise scatters the eigenvalues
+    that were zero to both sides alike, and a true defect has no such mirror image.
+    """
+    rows = np.flatnonzero(values.diagonal() > 0)
+    rows = rows[:: len(rows) // _SAMPLED_ROWS + 1]
+    part = block(values, rows)
+    part = _floats(part if is_dense(part) else part.toarray())
+    roots = np.sqrt(part.diagonal())
+    if not len(rows) or not np.isfinite(scaled := part / roots / roots[:, None]).all():
+        return False
+    eigenvalues = np.linalg.eigvalsh(scaled / 2 + scaled.T / 2)
+    depth = -eigenvalues[0]
+    below = np.count_nonzero(eigenvalues < -depth / 16)
+    above = np.count_nonzero((eigenvalues > depth / 16) & (eigenvalues < 4 * depth))
+    is_slight = _LOST_IN_DOUBLE < depth < _LOST_IN_SINGLE * math.sqrt(len(rows))
+    return bool(is_slight and 2 <= below <= 3 * above)
 
 
 def _may_have_cancelled(values: Stored, main: Floats, noise: float) -> bool:
