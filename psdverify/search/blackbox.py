@@ -213,7 +213,7 @@ class BlackBox:
             return self._pairs([(points[-1], y) for y in points])
         # Two sizes, since ``x @ y`` makes a square of n points that have n coordinates.
         self._batch(points[:2])
-        return self._batch(points)[-1]
+        return np.asarray(self._batch(points)[-1])
 
     def _beside(self, x: Any, others: Sequence[Any]) -> list[NDArray[np.float64]]:
         """Small Gram matrices that each start with x, and between them hold all the others."""
@@ -245,7 +245,8 @@ class BlackBox:
             return np.array(results)
         if kinds <= {int, bool} and max(map(abs, results)) < 2**53:
             # Adding 0 turns True into 1.
-            return np.array([v + 0 for v in results], dtype=object if self.exact else np.float64)
+            whole: Values = np.array([v + 0 for v in results], object if self.exact else np.float64)
+            return whole
         results = [v.flat[0] if isinstance(v, np.ndarray) and v.size == 1 else v for v in results]
         numbers = [self._number(value, *pair) for value, pair in zip(results, pairs, strict=True)]
         return np.array(numbers, dtype=object if self.exact else np.float64)

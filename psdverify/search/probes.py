@@ -82,7 +82,8 @@ class Prober:
             stops = pairwise((step, value(step)) for step in steps)
             changes = sorted((abs(left - right), a, b) for (a, left), (b, right) in stops)
             self.followed |= length == _SHORT[0] and changes[-3][0] > 0
-            heights, known = [], max(DOUBLE / 4, 1.5 * self.level)
+            heights: list[float] = []
+            known = max(DOUBLE / 4, 1.5 * self.level)
             for tried, (_, start, stop) in enumerate(reversed(changes)):
                 if tried - len(heights) > _SMOOTH:
                     break
