@@ -44,6 +44,12 @@ def _roots(e: Expr, box: Box, parameters: Box) -> list[tuple[Expr, Expr]]:
     ]
 
 
+def _is_plain(root: Expr) -> bool:
+    """A long fraction is the rounded end of a ball."""
+    numbers = (node.value for node in root.nodes() if node.value)
+    return len(root.text) < 60 and all(number.denominator < 2**24 for number in numbers)
+
+
 def thresholds(doubts: Iterable[tuple[Expr, Box]], parameters: Box) -> list[tuple[Expr, Expr]]:
     """Parameters and values in their closed spans, the most often met first."""
     names = {name for name, _ in parameters.spans}
@@ -61,4 +67,4 @@ def thresholds(doubts: Iterable[tuple[Expr, Box]], parameters: Box) -> list[tupl
         gaps = root - (low or NAN), (high or NAN) - root
         return all(holds(gap, Sign.POSITIVE, Box()) for gap in gaps)
 
-    return [pair for pair, _ in counts.most_common() if len(pair[1].text) < 60 and is_inside(*pair)]
+    return [pair for pair, _ in counts.most_common() if _is_plain(pair[1]) and is_inside(*pair)]

@@ -35,6 +35,11 @@ def test_two_parameters_give_a_region():
     assert found.share("not_psd") == pytest.approx(0.4)
 
 
+def test_the_order_of_a_bessel_function_may_be_a_parameter():
+    found = pv.admissible("r**a * besselk(a, r)", domains.space(None), a=("1/2", 5))
+    assert found.share("psd") == 1
+
+
 def test_variograms():
     found = pv.admissible("r**a", domains.space(2), negative_type=True, a=("1/4", 3))
     assert found.proved == sympy.Interval(sympy.Rational(1, 4), 2)

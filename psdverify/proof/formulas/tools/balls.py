@@ -61,7 +61,7 @@ class _Evaluation:
 
     def of(self, e: Expr) -> Any:
         if (found := self.known.get(e.text)) is None:
-            spend(self.cost * (20 if e.op.startswith("bessel") else 1))
+            spend(self.cost * (60 if e.op.startswith("bessel") else 1))
             found = self.known[e.text] = self._compute(e)
         return found
 

@@ -82,6 +82,11 @@ class Expansion:
         if e.op in SWITCHES:
             side = self.eventual_sign(self.of(guard(e)))
             return self.of(branches(e)[side.bit_length() - 1])
+        for factor in e.factors:
+            if factor.op.startswith("bessel") and not factor.args[0].has(H):
+                argument = self.of(factor.args[1])
+                if argument.growth == ZERO and self.valuation(argument) > 0:
+                    return self._bessel(factor.op, factor.args[0], factor.args[1], e / factor)
         if e.op in ("+", "*"):
             return reduce(self.plus if e.op == "+" else self.times, map(self.of, e.args))
         if e.op == "**":
@@ -248,7 +253,7 @@ class Expansion:
             near = acos(((1 - centre * u) / 2) ** HALF)
             return self.of(PI - 2 * near if centre == ONE else 2 * near)
         if e.op.startswith("bessel") and centre == ZERO:
-            return self._bessel(e.op, e.args[0], u)
+            raise NoExpansion
         return self._taylor(BUILDERS[e.op](*e.args[:-1], _U), centre, small)
 
     def _far(self, e: Expr, side: Sign) -> Series:
@@ -270,8 +275,11 @@ class Expansion:
         }
         return self.times(self.of(first[e.op]), self.series([(ZERO, ONE)], step))
 
-    def _bessel(self, name: str, order: Expr, u: Expr) -> Series:
-        """Near 0: DLMF 10.2.2, 10.25.2, 10.27.4, 10.30.2 and 10.31.1."""
+    def _bessel(self, name: str, order: Expr, u: Expr, cofactor: Expr) -> Series:
+        """Near 0 (DLMF 10.2.2, 10.25.2, 10.27.4, 10.30.2, 10.31.1), times another function.
+
+        That is taken in first, as its power may cancel one that has a parameter.
+        """
         square = self.plain(self.of(u**2 / 4 * (-1 if name == "besselj" else 1)))
         counts = range(self.depth + 1)
 
@@ -282,7 +290,7 @@ class Expansion:
                 math.prod((nu + j + 1 for j in range(k)), start=gamma(nu + 1)) for k in counts
             )
             terms = [weight(k) / one / math.factorial(k) for k, one in enumerate(rising)]
-            return self.times(self.of((u / 2) ** nu), self._sum(terms, square))
+            return self.times(self.of(cofactor * (u / 2) ** nu), self._sum(terms, square))
 
         if name != "besselk":
             return power_series(order)
@@ -290,7 +298,7 @@ class Expansion:
             if self.sign(order) != Sign.POSITIVE:
                 raise NoExpansion
             rest = self.series([(ZERO, ONE)], self.valuation(square) * min(1, self.least(order)))
-            return self.times(self.of(gamma(order) / 2 * (u / 2) ** -order), rest)
+            return self.times(self.of(cofactor * gamma(order) / 2 * (u / 2) ** -order), rest)
         if not order.is_integer:
             difference = self.plus(power_series(-order), power_series(order, lambda k: -ONE))
             return self.times(self.of(PI / 2 / sin(PI * order)), difference)
@@ -303,7 +311,7 @@ class Expansion:
             self.of((log(u / 2) + EULER) * (-1) ** (n + 1)), power_series(order)
         )
         regular = power_series(order, lambda k: (_harmonic(k) + _harmonic(n + k)) * (-1) ** n / 2)
-        return self.plus(self.of(poles), self.plus(logarithmic, regular))
+        return self.plus(self.of(cofactor * poles), self.plus(logarithmic, regular))
 
 
 def _harmonic(count: int) -> Expr:
