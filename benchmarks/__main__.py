@@ -15,6 +15,8 @@ TOPICS = (
     "gapped",
     "functions",
     "learning",
+    "formulas",
+    "symbolic",
     "trees",
     "graphs",
     "sequence_files",
