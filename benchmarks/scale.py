@@ -23,7 +23,7 @@ import numpy as np
 
 from benchmarks.timing import Row, best_time
 from psdverify import kernels, scale
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 
 KERNELS = {
     "weighted degree 20": kernels.WeightedDegree(20),

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from benchmarks.timing import DATA
 from psdverify import datasets, io, kernels, profiles
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 
 FILES = ("splice.fasta", "celegans_acceptor_82.fasta", "celegans_acceptor_398.fasta")
 

@@ -61,7 +61,7 @@ def verify(
         _refuse("a formula", length=length, alphabet=alphabet, tolerance=tolerance, **search)
         return verify_formula(subject, domain, negative_type=negative_type)
     if callable(subject) or library_of(subject):
-        from psdverify.kernels.base import Kernel
+        from psdverify.kernels.algebra import Kernel
 
         if isinstance(subject, Kernel) and domain is None and not negative_type:
             from psdverify.functions.own_kernels import verify_kernel

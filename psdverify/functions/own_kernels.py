@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from psdverify.kernels.base import Constant, Kernel
+from psdverify.kernels.algebra import Constant, Kernel
 from psdverify.terms.base import Term
 from psdverify.terms.lifts import Lift
 from psdverify.theory.prover import verify_term

@@ -11,7 +11,7 @@ from psdverify.functions.enumeration import by_enumeration
 from psdverify.functions.expansion import by_expansion
 from psdverify.functions.no_verdict import NoVerdict
 from psdverify.functions.own_kernels import by_formula
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.search.falsify import falsify
 from psdverify.search.pools import as_domain
 from psdverify.search.sequences import Strings

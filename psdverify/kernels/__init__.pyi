@@ -1,4 +1,4 @@
-from .base import Constant, Kernel, Mapped, Normalized, Power, Product, Scaled, Sum
+from .algebra import Constant, Kernel, Mapped, Normalized, Power, Product, Scaled, Sum
 from .graphs.diffusion import Diffusion
 from .graphs.random_walk import RandomWalk
 from .models.fisher import Fisher

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.errors import SymbolicError
 from psdverify.terms import lifts
 from psdverify.terms.weights import coupling

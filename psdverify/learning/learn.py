@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from psdverify import profiles
-from psdverify.kernels.base import Kernel, Mapped, _Composed
+from psdverify.kernels.algebra import Kernel, Mapped, _Composed
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.parameters import read_flag

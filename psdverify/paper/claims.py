@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any, Literal
 
 from psdverify.dispatch import verify
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.verdict import Witness
 
 Label = Literal["confirmed", "erratum", "extension", "convention"]

@@ -9,7 +9,7 @@ from itertools import combinations
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.parts.lift import Lift
 from psdverify.kernels.strings.shifted_subsequence import ShiftedSubsequence
 from psdverify.kernels.strings.spectrum import Spectrum

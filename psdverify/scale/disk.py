@@ -16,7 +16,7 @@ import numpy as np
 
 from psdverify.files import PathLike, atomic_path, claimed, remove_abandoned, writable
 from psdverify.io.gram_files import Layout, gram_format
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.errors import NotPSDError
 from psdverify.kernels.guard import Standing
 from psdverify.scale.fingerprint import fingerprint

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from psdverify.kernels.base import Constant, Kernel, Normalized, Power, Product, Scaled, Sum
+from psdverify.kernels.algebra import Constant, Kernel, Normalized, Power, Product, Scaled, Sum
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.errors import KernelError, Record
 from psdverify.kernels.guard import Standing

@@ -12,8 +12,8 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.audit import Audit
-from psdverify.kernels.base import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.guard import Standing
 from psdverify.kernels.inputs import Inputs, as_inputs

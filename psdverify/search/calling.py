@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.search.libraries import adapter
 
 #: The conventions that a user can state, with the call that each stands for.

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.search.anchored import Anchored
 from psdverify.search.blackbox import BlackBox, Budget, OutOfBudget, Values
 from psdverify.search.digits import DOUBLE

@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import _ovr_decision_function
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from psdverify.io.gram_files import require_single_precision
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import as_inputs
 from psdverify.scale.lazy import gram_operator

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.errors import KernelError
 from psdverify.kernels.graphs.encoding import Integers, encode_graphs, is_graph

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.errors import KernelError, Setting
 from psdverify.kernels.graphs import walk_exact

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import ROUNDING, Blocks, Floats
 from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inner_products import InnerProducts, project

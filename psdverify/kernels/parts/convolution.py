@@ -9,7 +9,7 @@ from operator import itemgetter, mul
 from typing import Annotated, Any
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.parameters import AllowIndefinite, Function, Kind
 from psdverify.kernels.parts.lift import Lift

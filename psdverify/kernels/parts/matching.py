@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks, Floats, Integers
 from psdverify.kernels.parts.identity import number_equal
 from psdverify.terms.base import Term

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import ROUNDING, Blocks, Floats, Integers
 from psdverify.kernels.features import (
     Entries,

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.inputs import read_once
 from psdverify.kernels.parameters import Flag, Kind, Option
 from psdverify.kernels.strings.letters import Encoded, encode

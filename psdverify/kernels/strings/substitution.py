@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.parameters import has_floats
 from psdverify.numbers import exact_or_symbolic
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.parameters import (

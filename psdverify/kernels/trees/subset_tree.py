@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.inputs import Inputs, read_once
 from psdverify.kernels.parameters import Decay, Option, Scale, as_floats, one_of

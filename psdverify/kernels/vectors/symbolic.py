@@ -13,7 +13,7 @@ from psdverify.alphabets import Alphabet
 from psdverify.formulas.reading import read_formula, real_domain, text_of
 from psdverify.formulas.search import STEP_WORK
 from psdverify.formulas.verdict import verify_formula
-from psdverify.kernels.base import Kernel
+from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inputs import read_once, record_name
