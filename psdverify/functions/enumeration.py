@@ -39,6 +39,7 @@ def by_enumeration(function: Any, domain: Domain, negative_type: bool, **search:
     budget = Budget(search.get("budget", 2 * MAX_POINTS**2), seconds, lambda spent: None)
     try:
         box = BlackBox(function, points, domain.describe, budget, search.get("calling"))
+        box.whole_type = np.int64
         for part, values in _gram_matrices(box, points, seconds):
             verdict = verify_matrix(values, negative_type=negative_type)
             if verdict.status == "not_psd":
@@ -87,7 +88,7 @@ def _narrowed(values: Any, epsilon: float) -> Any:
 def _witness(refutation: Verdict, points: list[Any], values: Any) -> Witness:
     if refutation.witness is None:
         i, j = refutation.details["asymmetric_entry"]
-        return Witness([points[i], points[j]], [], -abs(values[i, j] - values[j, i]))
+        return Witness([points[i], points[j]], [], -abs(values.item(i, j) - values.item(j, i)))
     return replace(refutation.witness, inputs=[points[row] for row in refutation.witness.inputs])
 
 

@@ -22,6 +22,7 @@ from psdverify.search.calling import Convention, conventions, is_number
 Values = NDArray[Any]
 
 _PLAIN = {float, np.float64}
+_WHOLE = {int, bool, np.int64, np.bool_}
 _SIMILAR_AT_ONCE = 8
 _HUGE = 1e100
 _WANTS_MATRIX = re.compile(r"\b2-?(D|dimensional) array")
@@ -70,6 +71,8 @@ class BlackBox:
 
     #: The sign of the user's values in ``gram``, and how many of them make one entry.
     sign, terms = 1, 1
+    #: The type of short integers in ``full``. A caller that does no arithmetic may ask for int64.
+    whole_type: type = object
 
     def __init__(
         self,
@@ -125,7 +128,7 @@ class BlackBox:
         if self.convention.batched:
             return BlackBox.gram(self, points)
         rows = [self._pairs([(x, y) for y in points]) for x in points]
-        self.latest = np.array(rows, dtype=object if self.exact else np.float64)
+        self.latest = np.array(rows, dtype=None if self.exact else np.float64)
         return self.latest
 
     def row(self, x: Any, others: Sequence[Any]) -> NDArray[np.float64]:
@@ -231,22 +234,21 @@ class BlackBox:
         for start in range(0, len(pairs), 16):  # Short runs let a slow kernel notice the time.
             run = pairs[start : start + 16]
             self.budget.charge(len(run))
-            for x, y in run:
-                try:
+            try:
+                for x, y in run:
                     results.append(call(x, y))
-                except Exception as error:
-                    raise KernelError(
-                        f"the kernel raised {error!r} on {self.name(x, y)}"
-                    ) from error
+            except Exception as error:
+                raise KernelError(f"the kernel raised {error!r} on {self.name(x, y)}") from error
         kinds = set(map(type, results))
         self._from_numpy = any(issubclass(kind, np.generic | np.ndarray) for kind in kinds)
         if kinds <= _PLAIN and all(map(math.isfinite, results)):
             self.exact = False
             return np.array(results)
-        if kinds <= {int, bool} and max(map(abs, results)) < 2**53:
-            # Adding 0 turns True into 1.
-            whole: Values = np.array([v + 0 for v in results], object if self.exact else np.float64)
-            return whole
+        if kinds <= _PLAIN | _WHOLE:  # A kernel in floats often returns a plain 0.
+            with suppress(OverflowError):
+                if np.abs(values := np.array(results, np.float64)).max() < 2**53:
+                    self.exact &= kinds <= _WHOLE
+                    return values.astype(np.int64).astype(self.whole_type) if self.exact else values
         results = [v.flat[0] if isinstance(v, np.ndarray) and v.size == 1 else v for v in results]
         numbers = [self._number(value, *pair) for value, pair in zip(results, pairs, strict=True)]
         return np.array(numbers, dtype=object if self.exact else np.float64)

@@ -43,6 +43,20 @@ def test_exact_values_get_an_exact_verdict(tmp_path):
     assert "jaccard on sets(4" in replayed(verdict, tmp_path).covers
 
 
+@pytest.mark.parametrize(
+    ("number", "is_exact"),
+    [(np.int64, True), (lambda n: n * 2**70, True), (lambda n: n and n / 3, False)],
+)
+def test_values_of_mixed_types_and_sizes_are_kept_as_they_are(number, is_exact):
+    verdict = pv.verify(lambda a, b: number(a * b), range(5))
+    assert verdict.status == "psd" and verdict.covers.endswith("exactly") == is_exact
+
+
+def test_an_integer_too_long_for_a_float_is_not_rounded():
+    verdict = pv.verify(lambda a, b: 2**53 + (a != b), range(2))
+    assert verdict.status == "not_psd"
+
+
 def test_floats_get_a_stated_tolerance(tmp_path):
     verdict = pv.verify(min, [0.1, 0.25, 0.25, 3.0])
     assert verdict.status == "psd" and "to tolerance" in verdict.covers

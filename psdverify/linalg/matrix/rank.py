@@ -112,7 +112,7 @@ def _keeps_its_norm(whole: Whole, rank: int) -> bool:
     """
     from flint import fmpz, nmod_mat
 
-    norm = int(_product(whole.reshape(1, -1), whole.reshape(-1, 1))[0, 0])
+    norm = sum(int(_product(row[None], row[:, None])[0, 0]) for row in whole)  # In little memory.
     image = _product(whole[:rank], whole)
     gram, spread = _flint(image[:, :rank]), _flint(_product(image, image.T))
     determinant = int(gram.det())
