@@ -32,7 +32,7 @@ def refutations(
     length = polynomial.lengths[-1]
     piece = polynomial.by_lengths[length, length]
     noise = Noise(0.0, max(rounding, _OWN_ROUNDING), "rounding")
-    for words in islice(_families(length, len(polynomial.alphabet)), families):
+    for words in islice(_families(length, len(polynomial.alphabet), _motifs(piece)), families):
         if (values := gram(piece, words)) is None:
             continue
         i, j = np.unravel_index(np.abs(values - values.T).argmax(), values.shape)
@@ -99,12 +99,24 @@ def gram(piece: Piece, words: list[Word]) -> Floats | None:
     return np.zeros((len(words),) * 2) + values[-1]  # type: ignore[no-any-return]
 
 
-def _families(length: int, letters: int) -> Iterator[list[Word]]:
-    """A fixed string, and its variants in a stretch of positions at one end or anywhere."""
+def _motifs(piece: Piece) -> list[dict[int, int]]:
+    """The letters by position that a product asks for, which chance would miss; longest first."""
+    comparisons = (pairs for kind, pairs in piece.program if kind == "equal")
+    fixed = ({a // 2: -1 - b for a, b in pairs if b < 0} for pairs in comparisons)
+    return sorted((motif for motif in fixed if len(motif) > 1), key=len, reverse=True)
+
+
+def _families(length: int, letters: int, motifs: list[dict[int, int]]) -> Iterator[list[Word]]:
+    """A fixed string, and its variants in a stretch of positions at one end or anywhere.
+
+    Every other string holds one of the motifs, while they last.
+    """
     rng = Random(0)
     for turn in count():
         used = rng.sample(range(letters), min(letters, 2 + turn % 3))
         base = [used[0] if turn % 2 == 0 else rng.choice(used) for _ in range(length)]
+        if turn % 2 and turn // 2 < len(motifs):
+            base = [motifs[turn // 2].get(position, a) for position, a in enumerate(base)]
         # How many positions are free, within what stretch, and how many change at once.
         shapes = [(15, 15, 2), (7, 7, 7), (128, 128, 1), (7, 12, 7), (9, 16, 3)]
         free, stretch, changes = shapes[turn % len(shapes)]

@@ -19,6 +19,8 @@ import numpy as np
 
 from psdverify.functions.arrays import NUMPY_STAND_INS, as_value, convert, find_tape
 from psdverify.functions.exponentials import Exponential
+from psdverify.functions.strings import Letters
+from psdverify.functions.symbols import Symbol
 from psdverify.functions.values import BOOL, INTEGER, REAL, Kind, Value
 
 
@@ -129,7 +131,9 @@ def _copied(thing: Any, copies: dict[int, Any]) -> Any:
     if (known := _STAND_IN_OF.get(id(thing), copies.get(id(thing)))) is not None:
         return known
     if type(thing) is _CACHED:
-        return _copied(thing.__wrapped__, copies)
+        return copies.setdefault(
+            id(thing), partial(_recall, _copied(thing.__wrapped__, copies), {})
+        )
     if type(thing) is MethodType:
         return MethodType(_copied(thing.__func__, copies), thing.__self__)
     if type(thing) is partial:
@@ -151,6 +155,23 @@ def _copied(thing: Any, copies: dict[int, Any]) -> Any:
         if name in names or hasattr(builtins, name):
             names[name] = _copied(names.get(name, getattr(builtins, name, None)), copies)
     return copy
+
+
+def _recall(function: Any, known: dict[Any, Any], /, *arguments: Any, **options: Any) -> Any:
+    """Stands in for ``functools.cache``, without which a recursion may never end."""
+    key = _as_key(arguments), _as_key(tuple(options.items()))
+    if key not in known:
+        # The arguments are kept, so that no other object takes their identity.
+        known[key] = function(*arguments, **options), arguments, options
+    return known[key][0]
+
+
+def _as_key(thing: Any) -> Any:
+    if type(thing) is tuple:
+        return tuple(map(_as_key, thing))
+    if issubclass(type(thing), Letters):
+        return type(thing), thing.operands
+    return type(thing), id(thing) if issubclass(type(thing), Symbol) else thing
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:

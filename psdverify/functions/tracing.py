@@ -24,6 +24,7 @@ from psdverify.witnesses.comparisons import as_input
 #: A value in floats is taken to be within so many units of rounding of the polynomial's bound.
 _ROUNDING_UNITS = 64
 _RANDOM_PAIRS = 16
+_UNDERFLOW = 1e-300
 
 
 class Tracer:
@@ -111,8 +112,12 @@ class Tracer:
         traced = piece.value(x, y)
         if self._outer:
             factor, rate = self._outer
-            expected = factor * math.exp(min(rate * traced, 709))
-            return math.isclose(real, expected, rel_tol=1e-9, abs_tol=1e-300)
+            # In logarithms, since an exact power may be past the range of floats.
+            expected = math.log(factor) + rate * traced
+            if real < _UNDERFLOW:
+                return real >= 0 and expected < math.log(2 * _UNDERFLOW)
+            found = math.log(real.numerator) - math.log(real.denominator)
+            return math.isclose(found, expected, rel_tol=1e-12, abs_tol=1e-9)
         # A long sum of floats may drift further than ``rounding``, which only guards refutations.
         drift = Fraction(self.rounding * (1 + piece.work / 8)) * piece.bound
         return abs(real - (-traced if self.role == "distance" else traced)) <= drift

@@ -46,16 +46,24 @@ class Value(Symbol):
         return self.scaled(1, 1, kind)
 
     def scaled(self, top: int, bottom: int, kind: Kind) -> Value:
-        """This value times top/bottom."""
+        """This value times top/bottom, with its like terms merged."""
         self.tape.charge((self.count + 1) * (1 + self.denominator.bit_length() // 1000))
-        terms = [(node, c * top) for node, c in self.terms[: self.count]] if top else []
-        return Value(self.tape, kind, terms, self.constant * top, self.denominator * bottom)
+        merged: dict[int, int] = {}
+        for node, c in self.terms[: self.count] if top else ():
+            merged[node] = merged.get(node, 0) + c * top
+        terms = list(merged.items())
+        made = Value(self.tape, kind, terms, self.constant * top, self.denominator * bottom)
+        if kind == NUMPY | INTEGER and max(map(abs, made._limits())) >= 2**63:
+            self.tape.stop("may overflow NumPy's integers. Convert with `int` or `float` first")
+        return made
 
     def plus(self, other: Value, kind: Kind) -> Value:
         """The sum, whatever ``+`` means for the operands' types."""
         long, short = (self, other) if self.count >= other.count else (other, self)
         over = math.lcm(long.denominator, short.denominator)
-        if (factor := over // long.denominator) > 1 or long.count < len(long.terms):
+        # A recurrence would double its repeated terms at each step, unless a copy merged them.
+        must_copy = long.count < len(long.terms) or long.count > 2 * len(self.tape.nodes)
+        if (factor := over // long.denominator) > 1 or must_copy:
             long = long.scaled(factor, factor, kind)
         factor = over // short.denominator
         self.tape.charge(short.count + 1)
@@ -68,10 +76,8 @@ class Value(Symbol):
         tape = self.tape
         if self.count == 1 and not self.constant:
             return *self.terms[0], self.denominator
-        tape.charge(self.count)
-        merged = {tape.place(ONE): self.constant}
-        for node, c in self.terms[: self.count]:
-            merged[node] = merged.get(node, 0) + c
+        merged, one = dict(self.as_kind(REAL).terms), tape.place(ONE)
+        merged[one] = merged.get(one, 0) + self.constant
         common = math.gcd(*merged.values()) or 1
         terms = [(node, c // common) for node, c in sorted(merged.items()) if c]
         # Comparisons stay together, as one part that the closure rules can ask about.
@@ -176,16 +182,20 @@ class Value(Symbol):
         """``not``, for a truth value."""
         return self.scaled(-1, 1, self.kind).plus(Value(self.tape, BOOL, [], 1), self.kind)
 
-    def cases(self) -> range | None:
-        """A range that holds all its values, if it is a whole number with few of them."""
+    def _limits(self) -> Pair:
+        """A lower and an upper bound on its whole values."""
         low = high = self.constant
         for node, c in self.terms[: self.count]:
             most = c * self.tape.bounds[node]
             least = 0 if self.tape.nodes[node][0] == "equal" else -most
             low, high = low + min(least, most), high + max(least, most)
-        low, high = -(-low // self.denominator), high // self.denominator
+        return -(-low // self.denominator), high // self.denominator
+
+    def cases(self) -> range | None:
+        """A range that holds all its values, if it is a whole number with few of them."""
         if self.kind <= NUMPY_BOOL:
             return range(2)
+        low, high = self._limits()
         return range(low, high + 1) if self.kind < REAL and high - low < MAX_CASES else None
 
     def through(self, function: Callable[[int], Any], kind: Kind, action: str) -> Value:
@@ -262,10 +272,7 @@ def _product(tape: Tape, factors: Iterable[Pair], kind: Kind) -> Value:
         powers[tape.place(("equal", tuple(sorted(comparisons))))] = 1
     if powers.total() == 1:
         return Value(tape, kind, list(powers.items()))
-    place = tape.place(("times", tuple(sorted(powers.items()))))
-    if kind == NUMPY | INTEGER and tape.bounds[place] >= 2**63:
-        tape.stop("may overflow NumPy's integers. Convert with `int(...)` or `float(...)` first")
-    return Value(tape, kind, [(place, 1)])
+    return Value(tape, kind, [(tape.place(("times", tuple(sorted(powers.items())))), 1)])
 
 
 # Subclasses may do other arithmetic, and NumPy's short and unsigned integers wrap around.

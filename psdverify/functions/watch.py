@@ -21,7 +21,8 @@ from psdverify.functions.tape import Stopped, Tape, is_trusted
 # These come of the lengths alone, or of iteration, and real strings raise them too.
 _HARMLESS = (IndexError, KeyError, StopIteration, GeneratorExit)
 _BLIND_BUILT_INS = {"type", "id", "callable", "dir"}
-_BLIND_ATTRIBUTES = {"is_", "is_not", "getsizeof"}
+# NumPy's two hide a `type` and a caught error, and `"A".__eq__` gives a symbol `NotImplemented`.
+_BLIND_ATTRIBUTES = {"is_", "is_not", "getsizeof", "isscalar", "iterable", "__eq__", "__ne__"}
 
 
 @lru_cache(maxsize=256)

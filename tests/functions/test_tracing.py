@@ -1,10 +1,13 @@
 """The trace is the function, or it ends and names the line."""
 
+import math
 import operator
 import random
 import sys
 from collections import Counter
 from contextlib import suppress
+from functools import cache
+from itertools import product
 from numbers import Number
 
 import numpy as np
@@ -82,6 +85,14 @@ def by_numpy_type(x, y):
     return matches(x, y) - 99 * (np.isscalar(x == RARE) and x == RARE)
 
 
+def by_numpy_type_of_text(x, y):
+    return matches(x, y) - 99 * (np.isscalar(x) and x == RARE)
+
+
+def by_method(x, y):
+    return matches(x, y) - 99 * (RARE.__eq__(x) in [True])
+
+
 def by_attribute(x, y):
     return matches(x, y) - 99 * (hasattr(x, "find") and x == RARE)
 
@@ -107,6 +118,10 @@ def wrapping(x, y):
 
 def overflowing(x, y):
     return np.sum(np.array(list(x)) == np.array(list(y))) ** 20
+
+
+def overflowing_on_one_string(x, y):
+    return np.int64(2**62) * (x == RARE) * (y == RARE) * 2
 
 
 def in_place(x, y):
@@ -138,13 +153,16 @@ def trace(function):
         (by_type, "type\\(x\\)"),
         (by_instance, "asks for the type"),
         (by_abstract_type, "asks for the type"),
-        (by_numpy_type, "asks for the type"),
+        (by_numpy_type, "uses `isscalar`"),
+        (by_numpy_type_of_text, "uses `isscalar`"),
+        (by_method, "uses `__eq__`"),
         (by_attribute, r"uses `\.find`"),
         (by_pattern, "case True"),
         (rounded, "rounds"),
         (rooted, "whole number"),
         (wrapping, "int8"),
         (overflowing, "overflow"),
+        (overflowing_on_one_string, "may overflow"),
         (in_place, "in place"),
         (other_numpy, "NumPy"),
     ],
@@ -159,6 +177,51 @@ def test_the_trace_is_compared_with_real_strings():
     rng = random.Random(0)
     with pytest.raises(NoVerdict, match="not the value of its trace"):
         trace(lambda x, y: rng.randint(1, 9) * matches(x, y))
+
+
+@cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+@cache
+def common_subsequences(x, y):
+    if not x or not y:
+        return 1
+    both = (x[-1] != y[-1]) * common_subsequences(x[:-1], y[:-1])
+    return common_subsequences(x[:-1], y) + common_subsequences(x, y[:-1]) - both
+
+
+def test_a_cached_recursion_stays_cached():
+    assert trace(lambda x, y: fibonacci(90) * (x == y)).bound == fibonacci(90)
+    piece = trace(common_subsequences)
+    assert piece.value((0,) * 14, (0,) * 14) == math.comb(28, 14)
+
+
+def test_a_table_of_recurrences_is_traced_in_polynomial_time():
+    def pairs_of_matches(x, y):
+        """Counts common subsequences of two letters, by the usual table of partial sums."""
+        table, total = np.zeros((len(x) + 1, len(y) + 1), object).tolist(), 0
+        for (i, a), (j, b) in product(enumerate(x), enumerate(y)):
+            table[i + 1][j + 1] = table[i][j + 1] + table[i + 1][j] - table[i][j] + (a == b)
+            total += (a == b) * table[i][j]
+        return total
+
+    verdict = pv.verify(pairs_of_matches, length=11, alphabet="ACGT", budget=100)
+    assert (verdict.status, verdict.details["route"]) == ("psd", "expansion")
+
+
+def test_an_exact_power_may_be_past_the_range_of_floats():
+    verdict = pv.verify(lambda x, y: 2 ** matches(x, y), length=1100, alphabet="ACGT")
+    assert (verdict.status, verdict.details["route"]) == ("psd", "expansion")
+
+
+def test_a_defect_on_one_rare_string_is_found():
+    def penalised(x, y):
+        return matches(x, y) - 99 * (x == RARE) * (y == RARE)
+
+    verdict = pv.verify(penalised, length=14, alphabet="ACGT", budget=100)
+    assert verdict.status == "not_psd" and RARE in verdict.witness.inputs
 
 
 def test_the_reason_reaches_the_user():
