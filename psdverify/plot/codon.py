@@ -15,7 +15,10 @@ MAX_Q = 200
 
 
 def counterexample(largest_q: int = 8, ax: Any = None) -> Any:
-    """The determinant of the paper's pair over (q, w̄), divided by that of its diagonal."""
+    """Draw the Gram determinant of the paper's pair of strings, for each q and shift weight.
+
+    The determinant is divided by the product of the Gram matrix's diagonal.
+    """
     if whole_number(largest_q, "largest_q") > MAX_Q:
         raise ValueError(f"largest_q is {largest_q}, and the limit is {MAX_Q}")
     sizes, grid = np.arange(1, largest_q + 1), np.linspace(0.4, 0.85, 181)

@@ -16,7 +16,7 @@ MAX_IMAGE_LENGTH = 400  # Past this, a diagonal is thinner than a pixel.
 
 
 def weights(weights: Weights, ax: Any = None) -> Any:
-    """The position weights. If they fail, also where, and a vector v with vᵀCv < 0.
+    """Draw the position weights. If they fail, also show where, and a vector v with vᵀCv < 0.
 
     The vector has its own axis on the right, on which its largest entry has size 1.
     """
@@ -49,7 +49,7 @@ def weights(weights: Weights, ax: Any = None) -> Any:
 
 
 def pivots(weights: Weights, ax: Any = None) -> Any:
-    """The pivots along each chain, over the position weights. C fails where one falls below 0."""
+    """Draw the pivots of C, each divided by its position weight. C fails where one is below 0."""
     chains = coefficient_matrix(weights).relative_pivots()
     refuted = decide_weights(weights).status == "not_psd"
     ax = style.axes(ax)
@@ -72,7 +72,7 @@ def pivots(weights: Weights, ax: Any = None) -> Any:
 
 
 def coefficients(weights: Weights, ax: Any = None, *, by_chain: bool = False) -> Any:
-    """C as an image; ``by_chain`` permutes it into its direct sum."""
+    """Draw the coefficient matrix C. ``by_chain`` reorders it into its independent blocks."""
     matrix = coefficient_matrix(weights)
     if matrix.size > MAX_IMAGE_LENGTH:
         raise ValueError(f"an image of C is limited to length {MAX_IMAGE_LENGTH}")

@@ -11,7 +11,9 @@ from psdverify.plot import style
 
 
 def spectrum(gram: ArrayLike, ax: Any = None) -> Any:
-    """The sizes of the eigenvalues, by sign, beside n·ε·λmax: the solver's rounding error.
+    """Draw the eigenvalues of a Gram matrix by sign, beside the level of rounding errors.
+
+    That level is n·ε·λmax, the rounding error of the eigenvalue solver.
 
     The plot cannot tell the sign of an eigenvalue below that level; ``verify`` can.
     """
@@ -49,7 +51,7 @@ def spectrum(gram: ArrayLike, ax: Any = None) -> Any:
 
 
 def importance(scores: ArrayLike, ax: Any = None, *, site: float | None = None) -> Any:
-    """The result of ``psdverify.sklearn.position_importance``; ``site`` marks a position."""
+    """Draw the result of ``psdverify.sklearn.position_importance``. ``site`` marks a position."""
     values = np.asarray(scores, dtype=float)
     if values.ndim != 1 or not values.size or not np.isfinite(values).all():
         raise ValueError("scores must hold one finite number for each position")

@@ -12,7 +12,11 @@ from psdverify.theory.margins import ShiftBound
 
 
 def bounds(results: Iterable[ShiftBound] | Mapping[Any, ShiftBound], ax: Any = None) -> Any:
-    """Results of ``shift_bound``: a list over lengths or shifts, or a mapping by name or number."""
+    """Draw the bound b^(s) against that of Corollary 1.
+
+    ``results`` holds results of ``shift_bound``: a list over lengths or shifts, or a mapping from
+    names or numbers to them.
+    """
     listed = list(results.values() if isinstance(results, Mapping) else results)
     if not listed or not all(isinstance(one, ShiftBound) for one in listed):
         raise TypeError("results must hold at least one result of shift_bound, and nothing else")
