@@ -68,6 +68,7 @@ def skip_routing(app: Sphinx, what: str, name: str, *rest: Any) -> bool | None:
 
 
 def setup(app: Sphinx) -> None:
+    app.set_html_assets_policy("always")  # Sphinx does not see the formulas in HTML outputs.
     app.connect("autodoc-skip-member", skip_routing)
     app.connect("autodoc-process-docstring", escape_bars)
     app.connect("source-read", add_sidebar)
