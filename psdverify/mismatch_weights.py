@@ -10,6 +10,14 @@ from psdverify.numbers import whole_number
 from psdverify.terms.words import MAX_WORD_LENGTH, eigenvalues
 
 
+class ForLength(list[Fraction]):
+    """Weights that were derived for words of one ``length``, and mean nothing at another."""
+
+    def __init__(self, weights: list[Fraction], length: int) -> None:
+        super().__init__(weights)
+        self.length = length
+
+
 def lsgkm(
     length: int = 11, kept: int = 7, max_mismatches: int = 3, kind: int = 2
 ) -> list[Fraction]:
@@ -23,12 +31,12 @@ def lsgkm(
     kept = _at_most(kept, "kept", length, least=1)
     most = _at_most(max_mismatches, "max_mismatches", length)
     if _at_most(kind, "kind", 2) == 0:
-        return [Fraction(comb(length - m, kept)) for m in range(most + 1)]
+        return ForLength([Fraction(comb(length - m, kept)) for m in range(most + 1)], length)
     # The filter projects onto the words' functions that depend on ``kept`` positions at a time.
     weights = _from_eigenvalues(length, [Fraction(1)] * (kept + 1), 4)
     if kind == 2:
         weights = _squared(length, list(takewhile(lambda weight: weight > 0, weights)), 4)
-    return weights[: most + 1]
+    return ForLength(weights[: most + 1], length)
 
 
 def leslie(length: int, mismatches: int, letters: int = 4) -> list[Fraction]:
@@ -40,7 +48,8 @@ def leslie(length: int, mismatches: int, letters: int = 4) -> list[Fraction]:
     length = _at_most(length, "length", MAX_WORD_LENGTH, least=1)
     most = _at_most(mismatches, "mismatches", length)
     letters = _at_most(letters, "letters", 10**9, least=2)
-    return _squared(length, [Fraction(1)] * (most + 1), letters)[: 2 * most + 1]
+    weights = _squared(length, [Fraction(1)] * (most + 1), letters)
+    return ForLength(weights[: 2 * most + 1], length)
 
 
 def _squared(length: int, weights: list[Fraction], letters: int) -> list[Fraction]:

@@ -78,10 +78,15 @@ def test_padding_no_longer_makes_strings_alike():
     assert kernels.Spectrum(5, ignore="N").normalized()(X)[0, 1] < 0.2
 
 
-@pytest.mark.parametrize("ignore", ["<pad>", ["<pad>"], {"<pad>", 7}])
+@pytest.mark.parametrize("ignore", [["<pad>"], {"<pad>", 7}])
 def test_tokens_can_be_ignored(ignore):
     X = [("a", "<pad>", "p"), ("a", "<pad>", "p")]
     assert kernels.WeightedDegree(1, ignore=ignore)(X)[0, 1] == 2
+
+
+def test_a_token_is_not_taken_for_its_letters():
+    with pytest.raises(ValueError, match=r"give a list such as \['and'\]"):
+        kernels.Spectrum(1, ignore="and").pair(["a", "cat"], ["a", "dog"])
 
 
 @pytest.mark.parametrize("count", [255, 256, 257])

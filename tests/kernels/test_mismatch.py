@@ -181,6 +181,21 @@ def test_other_sequences_are_not_silently_left_out(x, message):
     assert GappedKmer(3, 2, reverse_complement=True, ignore=list(x))([x]) == 0
 
 
+def test_rna_is_refused_beside_dna_but_a_stray_u_is_left_out():
+    kernel = GappedKmer(3, 2, reverse_complement=True)
+    with pytest.raises(ValueError, match="write T for U"):
+        kernel(["", "ACGUACGU"], ["ACGTACGT"])
+    assert np.array_equal(kernel(["ACGUACGT", "", "ACG"]), kernel(["ACGNACGT", "", "ACG"]))
+
+
+@pytest.mark.parametrize("length", [10, 12])
+@pytest.mark.parametrize("weights", [profiles.lsgkm(), profiles.leslie(11, 1)])
+def test_named_weights_are_refused_at_another_length(length, weights):
+    Mismatch(length, list(weights)).eigenvalues()  # Equal numbers, of which nothing is known.
+    with pytest.raises(ValueError, match="for words of length 11"):
+        Mismatch(length, weights).eigenvalues()
+
+
 def test_symbolic_weights():
     c = sympy.Symbol("c")
     assert Mismatch(2, [1, c]).pair("ACG", "ACT") == 1 + c

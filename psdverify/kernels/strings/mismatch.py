@@ -25,7 +25,7 @@ from psdverify.kernels.strings.letters import encode
 from psdverify.kernels.strings.mismatch_blocks import MismatchBlocks, mismatch_counts
 from psdverify.kernels.strings.string_kernel import BothStrands, StringKernel
 from psdverify.kernels.strings.words import Words
-from psdverify.mismatch_weights import leslie, lsgkm
+from psdverify.mismatch_weights import ForLength, leslie, lsgkm
 from psdverify.terms.base import Term
 from psdverify.terms.words import DNA, MAX_WORD_LENGTH, Mismatches, eigenvalues
 
@@ -116,6 +116,12 @@ class Mismatch(_WordPairs):
 
     @property
     def _by_mismatches(self) -> tuple[Any, ...]:
+        given = self._original.weights
+        if isinstance(given, ForLength) and given.length != self.length:
+            raise ValueError(
+                f"these weights are for words of length {given.length}, not {self.length}: give "
+                "the kernel and its weights the same length"
+            )
         if len(self.weights) > self.length + 1:
             raise ValueError(
                 f"weights has {len(self.weights)} entries, but words of length {self.length} have "

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from psdverify.alphabets import Alphabet
 from psdverify.kernels.algebra import Kernel
@@ -57,14 +58,19 @@ class StringKernel(Kernel):
         kept = self._kept(strings.alphabet)
         if not is_dna:
             return _recoded(strings, kept, {letter: code for code, letter in enumerate(kept)})
-        _require_dna(kept, strings.alphabet)
+        _require_dna(kept, strings)
         codes = {a: code for code, base in enumerate(DNA) for a in (base, base.lower())}
         return _recoded(strings, DNA, {letter: codes[letter] for letter in kept if letter in codes})
 
     def _kept(self, alphabet: Alphabet) -> Alphabet:
-        """The letters that are not ignored. Text that spells a whole token means that token."""
-        is_token = isinstance(self.ignore, str) and self.ignore in alphabet
-        ignored = {self.ignore} if is_token else set(self.ignore or ())
+        """The letters that are not ignored."""
+        has_words = any(isinstance(token, str) and len(token) > 1 for token in alphabet)
+        if has_words and isinstance(self.ignore, str) and len(self.ignore) > 1:
+            raise ValueError(
+                f"ignore={self.ignore!r} could be one token or several letters: on lists of "
+                f"tokens, give a list such as {[self.ignore]}"
+            )
+        ignored = set(self.ignore or ())
         return tuple(letter for letter in alphabet if letter not in ignored)
 
     def _ignoring(
@@ -83,14 +89,16 @@ class StringKernel(Kernel):
         return Ignoring(term, names) if names else term
 
 
-def _require_dna(kept: Alphabet, alphabet: Alphabet) -> None:
+def _require_dna(kept: Alphabet, strings: Encoded) -> None:
     """Stray letters are left out, but of other sequences that would leave next to nothing."""
     capitals = {letter.upper() for letter in kept if isinstance(letter, str)}
-    if "U" in capitals and not {"T", "t"} & set(alphabet):
-        fault = "hold U but no T: write T for U"
+    uracil = {"U", "u"}.intersection(kept)
+    # String by string, as RNA to be predicted comes together with the DNA of the training set.
+    if uracil and (_holding(strings, uracil) & ~_holding(strings, {"T", "t"})).any():
+        fault = "include one with U but no T: write T for U"
     elif len(capitals & _ONLY_IN_PROTEINS) > 3:
         fault = "look like proteins: compute them on one strand"
-    elif kept and not any(isinstance(letter, str) for letter in alphabet):
+    elif kept and not any(isinstance(letter, str) for letter in strings.alphabet):
         fault = "hold no letters: write them in A, C, G and T"
     else:
         return
@@ -98,6 +106,12 @@ def _require_dna(kept: Alphabet, alphabet: Alphabet) -> None:
         f"reverse_complement is for DNA, but these strings {fault}, or list what is to be left "
         "out in ignore"
     )
+
+
+def _holding(strings: Encoded, letters: set[str]) -> NDArray[np.bool_]:
+    """For each string, whether it holds one of these letters."""
+    is_one = np.array([letter in letters for letter in strings.alphabet])
+    return np.diff(np.flatnonzero(is_one[strings.codes]).searchsorted(strings.offsets)) > 0
 
 
 def _recoded(strings: Encoded, alphabet: Alphabet, codes: dict[Any, int]) -> Encoded:
