@@ -27,12 +27,14 @@ def read_labels(path: Path) -> list[str]:
 
 def headers_as_labels(path: Path, headers: list[str]) -> list[str]:
     """The headers, unless they are the records' names, which would make each a class."""
-    if len(set(headers)) == len(headers) > 2 and not all(map(_NUMBER.fullmatch, headers)):
+    labels = require_labels(headers, headers)
+    # A few records of a file are often there twice.
+    if len(set(labels)) > max(2, 0.9 * len(labels)) and not all(map(_NUMBER.fullmatch, labels)):
         raise ValueError(
-            f"the headers of {path}, such as {headers[0]!r:.40}, all differ, so they are names and "
-            "not classes: write label=... in each, or use --labels"
+            f"the headers of {path}, such as {headers[0]!r:.40}, nearly all differ, so they are "
+            "names and not classes: write label=... in each, or use --labels"
         )
-    return require_labels(headers, headers)
+    return labels
 
 
 def as_numbers(

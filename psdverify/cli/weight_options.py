@@ -129,11 +129,13 @@ def _read_shifts(text: str) -> Any:
         )
     # Only brackets make a list, so that the decimal comma of 1=0,5 cannot pass for one.
     if weight.lstrip().startswith("["):
-        return Weights(None, {shift: _read_list(weight)}).shifts
-    return Weights(None, {shift: _irrational(weight) if "(" in weight else weight}).shifts
+        return Weights(None, {shift: list(map(_read_weight, _read_list(weight)))}).shifts
+    return Weights(None, {shift: _read_weight(weight)}).shifts
 
 
-def _irrational(text: str) -> Any:
+def _read_weight(text: str) -> Any:
+    if "(" not in text:
+        return text
     from psdverify.formulas.values import to_sympy
 
     if not _RADICALS.fullmatch(text):

@@ -109,7 +109,8 @@ def test_headers_as_labels(gram, tmp_path):
     assert labels(1, 0, -2.5) == ["1", "0", "-2.5"]
     assert labels("pos", "neg", "pos") == ["2", "1", "2"]
     assert "all differ" in labels("seq1", "seq2", "seq3")
-    assert "record 2" in labels(1, "", 1)
+    assert "all differ" in labels("seq0", *(f"seq{n}" for n in range(20)))
+    assert "record 2" in labels(1, "", 0)
 
 
 @pytest.mark.parametrize("terminal", [True, False])

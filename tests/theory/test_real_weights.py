@@ -165,6 +165,8 @@ def test_the_command_checks_periodic_weights_at_every_length(run):
     ("weight", "code"),
     [
         ("1/sqrt(2)", 0),
+        ("[sqrt(3)/2,1/2]", 0),
+        ("[sqrt(3)/2,1/sqrt(3)]", 1),
         ("1/(2*cos(pi/5))+1/9", 1),
         ("(9)**9**9", 2),
         ("sqrt(-1)", 2),
