@@ -63,6 +63,8 @@ class Codon(Term):
 def _slid(window: Sequence[Fraction | int], count: int) -> tuple[Fraction, ...]:
     """At each position, the weight that ``count`` sliding windows give it together."""
     width = len(window)
-    spend((count + width) * arithmetic_work(bit_size(exact_sum(window))))
+    few = min(count, width)  # More windows only repeat the weight in the middle.
+    spend(2 * width * arithmetic_work(bit_size(exact_sum(window))) + count / 5)
     sums = [Fraction(total) for total in accumulate(window, initial=0)]
-    return tuple(sums[min(i, width)] - sums[max(i - count, 0)] for i in range(1, width + count))
+    slid = tuple(sums[min(i, width)] - sums[max(i - few, 0)] for i in range(1, width + few))
+    return slid[:width] + (sums[-1],) * (count - few) + slid[width:]

@@ -295,3 +295,12 @@ def test_a_proof_that_would_not_replay_is_not_saved(tmp_path):
     with pytest.raises(ValueError, match="would not replay"):
         pv.Verdict.of(slip, "").save(tmp_path / "proof.json")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("confined", [False, True])
+def test_a_short_version_1_refutation_of_the_greatest_length(confined):
+    parameters = {"window": ["1"] * 4, "shift_weight": "9", "d1": "1", "d2": "1"}
+    formula = {"name": "CodonImproved", "parameters": {**parameters, "confined": confined}}
+    vector = {"kind": "vector", "indices": [0, 3], "values": ["-1", "1"]}
+    proof = version1(formula, 10**7, "not_psd", {"rule": "summed", "matrix": vector})
+    assert replay_document(proof).status == "not_psd"
