@@ -90,7 +90,7 @@ ARGUMENTS = {
         "the limit at infinity",
         """If it had negative type, its limit at infinity minus itself would be PSD, as many
         distant points can balance any coefficients. A PSD function has negative type once its sign
-        is changed, and its limit, which is its mean, is not negative.""",
+        is changed, and its limit, which is its mean, is finite and not negative.""",
         None,
     ),
     "Average": (
@@ -315,6 +315,7 @@ BASICS = {
         "Askey (1973), Radial characteristic functions",
     ),
     "secant": ("It is a product of factors $(1 - bz^2)^{-a}$ with $b > 0$.", None),
+    "Brownian motion": (r"It is the length that $[0, f(x)]$ and $[0, f(y)]$ share.", None),
     "Loewner power": (_LOEWNER, _LOEWNER_CITED),
     "Loewner inverse": (_LOEWNER, _LOEWNER_CITED),
     "Loewner log": (_LOEWNER, _LOEWNER_CITED),

@@ -33,7 +33,7 @@ _ROUTINE = {
 }
 _REFUTED = {
     "NegativeForm": "a form on {count} has the wrong sign",
-    "Level": "its limit at infinity is negative",
+    "Level": "its limit at infinity is negative or infinite",
     "Asymmetry": "it is not symmetric",
     "Origin": "its expansion at the distance 0 is not that of a valid kernel",
     "Knot": "it is too rough at the distance {distance}, for how smooth it is at 0",

@@ -65,6 +65,8 @@ def _guesses(at: Setting) -> tuple[list[Expr], list[Expr], list[Expr]]:
         lone = (one for one in arguments if not one.has(Y))
         features = [X, *_positive(at, (one for one in (*halves, *lone) if one.has(X)))]
         shapes += [1 / shape for shape in shapes]
+    if at.kernel.op == "Min":
+        features = list(at.kernel.args)
     return [*dict.fromkeys([*shapes, *(-one for one in shapes), ZERO])], scales, features
 
 

@@ -37,7 +37,7 @@ from psdverify.proof.formulas.tools.boxes import Span
 from psdverify.proof.formulas.tools.pieces import pieces
 from psdverify.proof.formulas.tools.points import Point, pair_keys
 from psdverify.proof.formulas.tools.setting import R, Setting, T
-from psdverify.proof.formulas.tools.signs import is_smooth, limit
+from psdverify.proof.formulas.tools.signs import INFINITY, is_smooth, limit
 from psdverify.proof.formulas.tools.transforms import density
 from psdverify.terms.checks import spend
 from psdverify.terms.formulas import Cuboid, Space, Sphere
@@ -181,7 +181,8 @@ def _clearest(
 def integrated_density(at: Setting) -> Iterator[Rule]:
     if not (isinstance(at.domain, Space) and at.domain.dimension and is_radial(at)):
         return
-    if at.is_conditional or sample_value(at, limit(at.kernel, R, None, -1, at.box)) < 0:
+    level = limit(at.kernel, R, None, -1, at.box)
+    if at.is_conditional or level.has(INFINITY) or sample_value(at, level) < 0:
         yield Level()
     if at.is_conditional:
         return

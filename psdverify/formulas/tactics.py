@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from psdverify.formulas import basics, closure, distances, intervals, spheres
+from psdverify.formulas import basics, closure, compositions, distances, intervals, spheres
 
 PROVING = (
     basics.basics,
@@ -14,9 +14,9 @@ PROVING = (
     intervals.markov,
     distances.varying_scales,
     closure.products,
-    closure.compositions,
+    compositions.compositions,
     closure.sums,
-    closure.calculus,
+    compositions.calculus,
     distances.compact,
     distances.spectra,
     distances.angles,
@@ -27,5 +27,5 @@ PROVING = (
     intervals.conditioning,
     distances.anchors,
     intervals.widening,
-    closure.weakening,
+    compositions.weakening,
 )

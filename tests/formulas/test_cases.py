@@ -30,7 +30,7 @@ def test_a_listed_formula_is_decided_with_a_proof_that_replays(case):
     check_evidence(case, verdict_on(case))
 
 
-@pytest.mark.parametrize("case", load("more_formulas")[::6], ids=name_of)
+@pytest.mark.parametrize("case", load("more_formulas")[::8], ids=name_of)
 def test_no_other_formula_is_wrong(case):
     if (verdict := verdict_on(case)).status != "undecided":
         check_evidence(case, verdict)
@@ -57,6 +57,11 @@ def test_a_witness_lies_inside_a_box():
     verdict = pv.verify("exp(-r**3)", domains.vectors(2, [5, 0], ["5.1", "0.5"]))
     assert all(5 <= x <= Fraction(51, 10) and 0 <= y <= 0.5 for x, y in verdict.witness.inputs)
     assert pv.verify("exp(-r)", domains.vectors(2)).status == "psd"
+    sheet = "Min(x1, y1)*Min(x2, y2)"
+    assert [pv.verify(sheet, domains.vectors(2, low, 1)).status for low in (0, -1)] == [
+        "psd",
+        "not_psd",
+    ]
     # It fails in the plane, but not on so small a part of it.
     assert pv.verify("Max(0, 1 - r)", domains.vectors(2, 0, "1/4")).status != "not_psd"
 

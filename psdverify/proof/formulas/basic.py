@@ -10,7 +10,7 @@ from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.setting import Cones, aliases, constant, setting, swapped
 from psdverify.terms.base import Claim, Proved
 from psdverify.terms.checks import require
-from psdverify.terms.formulas import Falling, Formula, Line, Rising, Space, Sphere
+from psdverify.terms.formulas import Cuboid, Falling, Formula, Line, Rising, Space, Sphere
 from psdverify.terms.formulas.expr import NAN
 from psdverify.terms.formulas.functions import read
 
@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     formula: str
     conditions: tuple[str, ...] = ()
     is_conditional: bool = False
+    feature_signs: Sign = Sign.POSITIVE
 
 
 _FALLING, _RISING, _SPACE, _LINE = (Falling,), (Rising,), (Space,), (Line,)
@@ -54,6 +55,7 @@ ENTRIES = {
     "sinc of order 5": Entry(_SPACE, "(sin(c*r) - c*r*cos(c*r))/r**3", ("5 - d",)),
     "Bessel J": Entry(_SPACE, "besselj(a, c*r)/r**a", ("2*a + 2 - d",)),
     "Askey": Entry(_SPACE, "Max(0, 1 - c*r)**a", ("2*a - d - 1",)),
+    "Brownian motion": Entry((Line, Space, Cuboid), "Min(u, v)", feature_signs=Sign.NONNEGATIVE),
     "Loewner power": Entry(_LINE, "(u**a - v**a)/(u - v)", ("a", "1 - a")),
     "Loewner inverse": Entry(_LINE, "(v**(-a) - u**(-a))/(u - v)", ("a", "1 - a")),
     "Loewner log": Entry(_LINE, "(log(u) - log(v))/(u - v)"),
@@ -78,7 +80,9 @@ class Basic(Rule):
             at.number(self.scale),
             at.feature(self.feature),
         )
-        is_positive = at.has_sign(scale, Sign.POSITIVE) and at.has_sign(feature, Sign.POSITIVE)
+        is_positive = at.has_sign(scale, Sign.POSITIVE) and at.has_sign(
+            feature, entry.feature_signs
+        )
         require(is_positive, "its scale or its argument may not be positive")
         extent = domain.radius if isinstance(domain, Rising) else getattr(domain, "dimension", None)
         values = {"a": shape, "c": scale, "d": constant(str(extent)) if extent else NAN}

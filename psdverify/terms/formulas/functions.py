@@ -112,6 +112,8 @@ def gamma(u: Expr) -> Expr:
 def bessel(name: str, order: Expr, u: Expr) -> Expr:
     if leads_with_minus(order) and (name == "besselk" or order.is_integer):
         return bessel(name, -order, u) * (expr(-1) ** order if name == "besselj" else 1)
+    if leads_with_minus(u) and order.is_integer and name != "besselk":
+        return bessel(name, order, -u) * expr(-1) ** order
     if u == ZERO and order.value is not None:
         return NAN if name == "besselk" or order.value < 0 else expr(int(order == ZERO))
     return _call(name, order, u)

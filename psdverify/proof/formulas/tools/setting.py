@@ -16,7 +16,18 @@ from psdverify.proof.formulas.tools.signs import holds, is_defined, is_smooth, s
 from psdverify.terms.base import Claim, Decided, Domain
 from psdverify.terms.checks import ProofError, require, spend
 from psdverify.terms.formulas import Cuboid, Falling, Formula, Line, Range, Rising, Space, Sphere
-from psdverify.terms.formulas.expr import HALF, NAN, ONE, PI, ZERO, Expr, absolute, add, symbol
+from psdverify.terms.formulas.expr import (
+    HALF,
+    NAN,
+    ONE,
+    PI,
+    ZERO,
+    Expr,
+    absolute,
+    add,
+    expr,
+    symbol,
+)
 from psdverify.terms.formulas.functions import acos, build, cos, replace, sin
 from psdverify.terms.formulas.syntax import CONSTANTS, names, parse
 
@@ -110,6 +121,14 @@ class Setting:
                 spans = {S: POSITIVE_AXIS}
             case Rising(radius):
                 spans = {Z: span_of(Range(radius and f"-({radius})", radius, False, False))}
+            case Cuboid(bounds):
+                used = {name[1:] for name in _COORDINATE.findall(self.term.text)}
+                spans = {
+                    symbol(f"{point}{n}"): Span(expr(low), expr(high), True, True)
+                    for n, (low, high) in enumerate(bounds, 1)
+                    for point in "xy"
+                    if str(n) in used and low < high
+                }
             case Space(has_zero=False):
                 spans = {XX: POSITIVE_AXIS, YY: POSITIVE_AXIS}
             case _:
