@@ -153,9 +153,9 @@ def spectra(at: Setting) -> Iterator[Rule]:
         elif switches(at.kernel):
             yield Anchor(None)
         yield Spectrum()
-        if switches(at.kernel) and not at.is_conditional and dimension in (1, 3):
-            if any(not node.as_power[1].is_integer for node in at.kernel.nodes()):
-                yield from map(TruncatedPowers, (16, 32, 96))
+        has_root = any(not node.as_power[1].is_integer for node in at.kernel.nodes())
+        if has_root and switches(at.kernel) and not at.is_conditional:
+            yield from map(TruncatedPowers, (16, 32, 96))
         if switches(at.kernel) and not at.is_conditional:
             yield from map(Subset, range(dimension + 1, max(dimension + 2, 4)))
 
