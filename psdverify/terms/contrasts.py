@@ -69,6 +69,19 @@ def _sums(size: int, fixed: frozenset[int], letters: int, used: int) -> dict[tup
     return {choice: total for choice, total in sums.items() if total}
 
 
+def _features(
+    group: frozenset[int], sums: dict[tuple[int, ...], int], letters: int
+) -> list[tuple[Feature, Feature, int]]:
+    """Each of a group's sums, with its contrasts as a feature of x and one of y."""
+    operands = sorted(operand for operand in group if operand >= 0)
+
+    def feature(choice: tuple[int, ...], side: int) -> Feature:
+        chosen = zip(operands, choice, strict=True)
+        return tuple(a // 2 * letters + t for a, t in chosen if t and a % 2 == side)
+
+    return [(feature(choice, 0), feature(choice, 1), total) for choice, total in sums.items()]
+
+
 def moments(pieces: dict[Pair, Monomials], letters: int) -> tuple[Matrix, int]:
     """M times an integer, and that integer, for the polynomial on each pair of lengths.
 
@@ -78,24 +91,16 @@ def moments(pieces: dict[Pair, Monomials], letters: int) -> tuple[Matrix, int]:
     distinct = set().union(*pieces.values())
     spend(sum(5 + len(monomial) * (5 + len(monomial)) for monomial in distinct))
     used = 2 if all(map(as_words, distinct)) else letters
-    sums_of = cache(_sums)
-
-    @cache
-    def of_group(group: frozenset[int]) -> list[tuple[Feature, Feature, int]]:
-        operands = sorted(operand for operand in group if operand >= 0)
-        sums = sums_of(len(operands), group.difference(operands), letters, used)
-        spend(len(sums) * len(group))
-
-        def feature(choice: tuple[int, ...], side: int) -> Feature:
-            chosen = zip(operands, choice, strict=True)
-            return tuple(a // 2 * letters + t for a, t in chosen if t and a % 2 == side)
-
-        return [(feature(choice, 0), feature(choice, 1), total) for choice, total in sums.items()]
-
-    factors = {m: [of_group(frozenset(group)) for group in groups_of(m)] for m in distinct}
+    groups = {m: [frozenset(group) for group in groups_of(m)] for m in distinct}
+    sums_of, sums = cache(_sums), {}
+    for group in set().union(*groups.values()):
+        fixed = frozenset(operand for operand in group if operand < 0)
+        sums[group] = sums_of(len(group) - len(fixed), fixed, letters, used)
+    # All is charged before any feature is made, so that a matrix past the limit is refused soon.
+    terms = (math.prod(len(sums[g]) for g in groups[m]) for piece in pieces.values() for m in piece)
+    spend(3 * min(sum(terms), 10**12) + sum(len(own) * len(group) for group, own in sums.items()))
+    factors = {group: _features(group, own, letters) for group, own in sums.items()}
     counts = {m: len({operand for pair in m for operand in pair if operand >= 0}) for m in distinct}
-    terms = sum(math.prod(map(len, factors[m])) for piece in pieces.values() for m in piece)
-    spend(3 * min(terms, 10**12))
     most = max(counts.values(), default=0)
     matrix = empty_matrix()
     for (m, n), piece in pieces.items():
@@ -103,8 +108,8 @@ def moments(pieces: dict[Pair, Monomials], letters: int) -> tuple[Matrix, int]:
             # Groups are independent, and a mean divides by q for each letter that it involves.
             items: list[tuple[Feature, Feature, int]]
             items = [((), (), coefficient * letters ** (most - counts[monomial]))]
-            for factor in factors[monomial]:
-                items = [(a + c, b + d, u * v) for a, b, u in items for c, d, v in factor]
+            for group in groups[monomial]:
+                items = [(a + c, b + d, u * v) for a, b, u in items for c, d, v in factors[group]]
             for in_x, in_y, value in items:
                 matrix[tuple(sorted(in_x)), m][tuple(sorted(in_y)), n] += value
     return matrix, letters**most
