@@ -49,6 +49,8 @@ class Tracer:
     def trace(self, lengths: Pair) -> Piece:
         """The polynomial for these lengths, once it has agreed with the function."""
         if lengths not in self._pieces:
+            # A function that remembers its first or its last input must not be left with a symbol.
+            self._call(*((0,) * length for length in lengths))
             self._pieces[lengths] = self._run(lengths)
             for pair in self._trial_pairs(lengths):
                 self._compare(*pair)
@@ -92,23 +94,25 @@ class Tracer:
             place = tape.place(("plus", tuple((node, c * top) for node, c in terms)))
         return Piece(lengths, extract(tape.nodes, place), bottom)
 
-    def _compare(self, x: Word, y: Word) -> None:
-        piece, alphabet = self._pieces[len(x), len(y)], self.domain.alphabet
-        inputs = as_input(x, alphabet), as_input(y, alphabet)
+    def _call(self, x: Word, y: Word) -> tuple[Any, Value | None]:
+        """What the function returns on real strings, and that as a value if it is a number."""
         try:
-            real = self.function(*inputs)
-            value = constant(self._tape, real)
+            real = self.function(*(as_input(word, self.domain.alphabet) for word in (x, y)))
+            return real, constant(self._tape, real)
         except Exception as error:
-            raise NoVerdict(_raising(error, piece.lengths)) from None
-        if value is None or not self._agrees(
-            Fraction(value.constant, value.denominator), piece, x, y
-        ):
+            raise NoVerdict(_raising(error, (len(x), len(y)))) from None
+
+    def _compare(self, x: Word, y: Word) -> None:
+        real, value = self._call(x, y)
+        if value is None or not self._agrees(Fraction(value.constant, value.denominator), x, y):
+            first, second = (as_input(word, self.domain.alphabet) for word in (x, y))
             raise NoVerdict(
-                f"on {inputs[0]!r:.70} and {inputs[1]!r:.70} it returns {real!r:.30}, which is "
-                f"not the value of its trace"
+                f"on {first!r:.70} and {second!r:.70} it returns {real!r:.30}, which is not the "
+                f"value of its trace"
             )
 
-    def _agrees(self, real: Fraction, piece: Piece, x: Word, y: Word) -> bool:
+    def _agrees(self, real: Fraction, x: Word, y: Word) -> bool:
+        piece = self._pieces[len(x), len(y)]
         traced = piece.value(x, y)
         if self._outer:
             factor, rate = self._outer

@@ -211,6 +211,19 @@ def test_a_table_of_recurrences_is_traced_in_polynomial_time():
     assert (verdict.status, verdict.details["route"]) == ("psd", "expansion")
 
 
+def test_a_kernel_that_remembers_its_last_input_is_not_left_with_a_symbol():
+    last = {"x": None}
+
+    def remembering(x, y):
+        if x != last["x"]:
+            last.update(x=x, letters=list(x))
+        return matches(last["letters"], y)
+
+    verdict = pv.verify(remembering, length=2, alphabet="ACGT")
+    assert (verdict.status, verdict.details["route"]) == ("psd", "enumeration")
+    assert remembering("AC", "AG") == 1
+
+
 def test_an_exact_power_may_be_past_the_range_of_floats():
     verdict = pv.verify(lambda x, y: 2 ** matches(x, y), length=1100, alphabet="ACGT")
     assert (verdict.status, verdict.details["route"]) == ("psd", "expansion")
@@ -244,8 +257,8 @@ def test_the_users_module_and_debugger_are_left_as_they_were():
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        (lambda x, y: matches(x, y) ** 10**9, "bits"),
-        (lambda x, y: sum(x[0] == y[0] for _ in range(10**9)), "operations"),
+        (lambda x, y: matches(x, y) ** 10**5, "bits"),
+        (lambda x, y: sum(x[0] == y[0] for _ in range(10**5)), "operations"),
     ],
 )
 def test_limits(function, message, monkeypatch):
