@@ -21,7 +21,7 @@ from sklearn.svm import SVC
 from psdverify import io, profiles
 from psdverify.kernels import GappedKmer, Mismatch, Spectrum
 from psdverify.kernels.strings.letters import encode
-from psdverify.kernels.strings.mismatch_blocks import MismatchBlocks
+from psdverify.kernels.strings.mismatch_blocks import MismatchBlocks, mismatch_counts
 from psdverify.kernels.strings.words import Words
 from tests.oracles import substrings as oracle
 
@@ -71,6 +71,17 @@ def test_every_way_to_count_agrees(letters, length, kinds):
         assert np.array_equal(blocks.block(rows, columns), matrix[np.ix_(rows, columns)])
     if length < 10:
         assert np.array_equal(blocks.sums.by_masks().block(every, every), matrix)
+
+
+@pytest.mark.parametrize("kinds", [1, 2, 3, 4, 6, 16, 17])
+def test_crowded_tallies_do_not_carry(kinds):
+    """Strings of nearly one letter give many close words at once, which fill a lane's byte."""
+    rng = random.Random(kinds)
+    X = ["".join(rng.choices("AC", [20, n % 16], k=60)) for n in range(64)]
+    words, weights = Words(encode(X), 4 + kinds), [Fraction(3**m) for m in range(kinds)]
+    counts = mismatch_counts(words, *np.indices((64, 64)).reshape(2, -1), kinds)
+    expected = (counts @ 3 ** np.arange(kinds)).reshape(64, 64)
+    assert np.array_equal(MismatchBlocks(words, weights).block(range(64), range(64)), expected)
 
 
 def test_rows_in_several_batches_and_counts_past_32_bits():

@@ -18,6 +18,7 @@ from numba import uintp
 from psdverify.kernels.loops.lanes import load, lowest_bit, store
 from psdverify.kernels.loops.tallies import (
     WIDTH,
+    above,
     add_to,
     advance,
     count_equal,
@@ -27,6 +28,7 @@ from psdverify.kernels.loops.tallies import (
     load_tuple,
     tally,
     unlikely,
+    where_full,
     where_negative,
 )
 from psdverify.kernels.strings.aligned import LANES
@@ -119,49 +121,50 @@ def _sweep(
 ) -> None:
     """Take every letter of the rows past ``WIDTH`` columns.
 
-    ``edge`` hands the slacks of the last column on to the next sweep. The rows come as ``runs``
-    of letters that all end a word or all do not, each with the row that it belongs to.
+    ``edge`` hands the slacks that the last column had before each letter on to the next sweep.
+    The rows come as ``runs`` of letters that all end a word or all do not, each with its row.
     """
     _, moves, runs = rows
     kinds = counts.shape[1]
     tallied = 0 if kinds <= _TALLIED else -1  # No mask of lanes is −1.
     slacks = load_tuple(gates, column * LANES)
-    diagonal = load(gates, (column - 1) * LANES, True)
     for run in range(len(runs)):
         start, stop, row = runs[run, 0], runs[run, 1], runs[run, 2]
         if row < 0 or not has_words:
             for step in range(start, stop):
-                slacks, diagonal = _step(changes, moves, edge, step, slacks, diagonal)
+                slacks = _step(changes, moves, edge, step, slacks)
             continue
         target = row * kinds * LANES
         step = start
         while step < stop:
             last = min(step + _STEPS, stop)
-            zeros = ones = every_lane(0)
-            # Nearly all pairs that count have the two least slacks, which one byte can tally.
+            totals = highs = twos = every_lane(0)
+            # Nearly all pairs that count have the three least slacks, which one byte can tally.
             while step < last:
-                slacks, diagonal = _step(changes, moves, edge, step, slacks, diagonal)
+                slacks = _step(changes, moves, edge, step, slacks)
                 step += 1
-                both = tally(slacks)
-                if unlikely(where_negative(both) != tallied):
+                total = tally(slacks)
+                if unlikely(where_full(total) != tallied):
                     highest, slack = greatest(slacks), 0
                     while where_negative(highest - slack) != _ALL_LANES:
                         found = count_equal(slacks, every_lane(slack))
                         add_to(counts, target + slack * LANES, found)
                         slack += 1
                     continue
-                zeros, ones = zeros + both, ones + (both >> 4)
-            add_to(counts, target, zeros - (ones << 4))
+                high = total >> 4
+                totals, highs, twos = totals + total, highs + high, twos + above(high, WIDTH)
+            add_to(counts, target, totals - (highs << 4))
             if kinds > 1:
-                add_to(counts, target + LANES, ones)
+                add_to(counts, target + LANES, highs - twos * (WIDTH + 1))
+            if kinds > 2:
+                add_to(counts, target + 2 * LANES, twos)
 
 
 @compiled(_nrt=False, forceinline=True)
-def _step(changes: Any, moves: Any, edge: Any, step: int, slacks: Any, diagonal: Any) -> Any:
-    slacks = advance(changes, moves[uintp(step)], diagonal, slacks)
+def _step(changes: Any, moves: Any, edge: Any, step: int, slacks: Any) -> Any:
     diagonal = load(edge, step * LANES, True)
     store(edge, step * LANES, slacks[WIDTH - 1])
-    return slacks, diagonal
+    return advance(changes, moves[uintp(step)], diagonal, slacks)
 
 
 @compiled(_nrt=False)

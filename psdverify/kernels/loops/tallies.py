@@ -31,6 +31,7 @@ _VECTOR = ir.VectorType(ir.IntType(8), LANES)
 
 define_operator(operator.add, _BYTES, "add")
 define_operator(operator.sub, _BYTES, "sub")
+define_operator(operator.mul, _BYTES, "mul")
 define_operator(operator.lshift, _BYTES, "shl")
 define_operator(operator.rshift, _BYTES, "lshr")
 
@@ -77,6 +78,16 @@ def equal(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def above(typing: Any, numbers: Any, limit: Any) -> Any:
+    """1 in the lanes whose number is above ``limit``, and 0 in the others."""
+
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        return _ones_where(builder, builder.icmp_signed(">", left, right))
+
+    return _BYTES(_BYTES, limit), on_lanes(_BYTES, emit)
+
+
+@intrinsic
 def count_equal(typing: Any, numbers: Any, wanted: Any) -> Any:
     """For each lane, how many of the tuple's numbers are ``wanted``."""
 
@@ -103,7 +114,12 @@ def greatest(typing: Any, numbers: Any) -> Any:
 
 @intrinsic
 def tally(typing: Any, numbers: Any) -> Any:
-    """For each lane, its 0s plus 16 times its 1s, or −1 if it has a number from 2 to 15."""
+    """For each lane, a byte that counts its 0s, 1s and 2s, or is full.
+
+    The low four bits count the 0s. The high four count the 1s, and each 2 as ``WIDTH + 1`` of
+    them. The byte is full if that does not fit, or if the lane has a number from 3 to 15.
+    """
+    worths = [1, 16, 16 * (WIDTH + 1) - 256]  # As signed bytes.
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def score(each: Any) -> Any:
@@ -111,9 +127,9 @@ def tally(typing: Any, numbers: Any) -> Any:
                 kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
                 name = "llvm.x86.avx2.pshuf.b"
                 look_up = cgutils.get_or_insert_function(builder.module, kind, name)
-                return builder.call(look_up, [_VECTOR([1, 16, *[-1] * 14] * 2), each])
-            result = builder.sext(builder.icmp_signed(">", each, _VECTOR(1)), _VECTOR)
-            for number, worth in ((0, 1), (1, 16)):
+                return builder.call(look_up, [_VECTOR([*worths, *[-1] * 13] * 2), each])
+            result = builder.sext(builder.icmp_signed(">", each, _VECTOR(2)), _VECTOR)
+            for number, worth in enumerate(worths):
                 found = builder.icmp_signed("==", each, _VECTOR(number))
                 result = builder.select(found, _VECTOR(worth), result)
             return result
@@ -130,6 +146,16 @@ def where_negative(typing: Any, numbers: Any) -> Any:
 
     def emit(builder: Any, each: Any) -> Any:
         return as_mask(builder, builder.icmp_signed("<", each, _VECTOR(0)))
+
+    return types.int64(_BYTES), on_lanes(_BYTES, emit)
+
+
+@intrinsic
+def where_full(typing: Any, numbers: Any) -> Any:
+    """A bit for each lane, set if all the bits of its byte are."""
+
+    def emit(builder: Any, each: Any) -> Any:
+        return as_mask(builder, builder.icmp_signed("==", each, _VECTOR(-1)))
 
     return types.int64(_BYTES), on_lanes(_BYTES, emit)
 

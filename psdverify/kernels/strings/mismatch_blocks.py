@@ -96,7 +96,7 @@ class MismatchBlocks(Blocks):
 def _slowdown(words: Words, kinds: int) -> float:
     """The loop counts more slowly where one of its 320 pairs is very close, as on few letters."""
     length, q = words.length, max(words.letters, 1)
-    close = sum(comb(length, m) * (q - 1) ** m for m in range(kinds - 2)) / q**length
+    close = sum(comb(length, m) * (q - 1) ** m for m in range(kinds - 3)) / q**length
     return 1 + 0.7 * kinds * min(1, 320 * close)
 
 
