@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from copy import deepcopy
+from functools import partial
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier, is_regressor
@@ -13,12 +14,17 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.inputs import as_inputs
+from psdverify.kernels.strings.letters import as_letters
 from psdverify.learning.labels import Task
 from psdverify.learning.learn import learn_weights, learnable_path
 
 
 def _estimator_has(method: str) -> Callable[[Any], Any]:
     return available_if(lambda self: hasattr(self.estimator, method))  # type: ignore[no-any-return]
+
+
+def _start(length: int | None, string: Any) -> Any:
+    return as_letters([string], 0)[:length]
 
 
 class LearnedWeights(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
@@ -68,10 +74,12 @@ class LearnedWeights(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
             task=self._task(),
             by_position=self.by_position,
         )
-        prefix = "".join(f"{name}__" for name in learnable_path(kernel))
-        learned = {f"{prefix}positions": weights.positions, f"{prefix}shifts": weights.shifts}
-        self.weights_, self.kernel_ = weights, deepcopy(kernel).set_params(**learned)
-        estimator = clone(self.estimator).set_params(kernel=self.kernel_)
+        estimator, name = clone(self.estimator), "__".join(["kernel", *learnable_path(kernel)])
+        part = estimator.get_params()[name]
+        part.set_params(positions=weights.positions, shifts=weights.shifts)
+        if part.align:  # New strings may be longer than all that the weights were learned from.
+            estimator.set_params(**{name: part.on(partial(_start, weights.length))})
+        self.weights_, self.kernel_ = weights, estimator.kernel
         # Gram and Nystroem have no use for the samples' weights. A predictor must not lose them.
         is_used = hasattr(estimator, "predict") or has_fit_parameter(estimator, "sample_weight")
         is_passed = is_used and sample_weight is not None

@@ -73,3 +73,15 @@ def test_a_regressor_takes_whole_numbers_as_measurements(train):
 def test_an_estimator_without_our_kernel_is_refused(train):
     with pytest.raises(TypeError, match="wrap the step"):
         LearnedWeights(make_pipeline(Gram(KERNEL), svm.SVC(kernel="precomputed"))).fit(*train)
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+def test_new_strings_may_be_longer_than_all_training_strings(train, held_out, normalize):
+    kernel = kernels.WeightedDegree(4, align="left")
+    strings = [x[: len(x) - n % 5] for n, x in enumerate(train[0])]
+    model = LearnedWeights(SVC(kernel.normalized() if normalize else kernel)).fit(strings, train[1])
+    model = pickle.loads(pickle.dumps(model))
+    longer = model.decision_function([x + "ACGT" for x in held_out])
+    assert longer == pytest.approx(model.decision_function(held_out))
+    assert kernel.positions is None
+    assert pv.verify(model.kernel_).status == "psd"
