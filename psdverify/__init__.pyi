@@ -1,7 +1,7 @@
 from . import datasets, domains, io, kernels, plot, profiles, scale, sklearn, testing
 from .dispatch import verify
 from .formulas.admissible import admissible
-from .kernels.guard import NotPSDError
+from .kernels.errors import NotPSDError
 from .learning.learn import learn_weights
 from .linalg.nearest import nearest_psd
 from .paper.counterexample import counterexample

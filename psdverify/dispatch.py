@@ -12,7 +12,8 @@ from psdverify.alphabets import read_alphabet
 from psdverify.search.libraries import library_of
 from psdverify.theory.admissibility import verify_weights
 from psdverify.theory.periodic import PeriodicWeights
-from psdverify.theory.weights import Weights, read_length
+from psdverify.theory.weight_lists import read_length
+from psdverify.theory.weights import Weights
 from psdverify.verdict import Verdict
 
 _SEARCH_OPTIONS = ("seed", "budget", "seconds", "noise", "progress", "calling")

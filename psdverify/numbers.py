@@ -6,7 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Collection, Iterable
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -41,13 +41,18 @@ def exact(value: Any, name: str) -> Fraction:
     elif _is_short_fraction(value):
         number = value
     elif hasattr(value, "denominator"):
-        # NumPy's integers would overflow inside a Fraction.
-        number = Fraction(int(value.numerator), int(value.denominator))
+        number = to_fraction(value)
     else:
         raise TypeError(f'{name} must be a rational number such as 0.3 or "1/4", not {value!r:.40}')
     if max(number.numerator.bit_length(), number.denominator.bit_length()) > _MAX_BITS:
         raise ValueError(f"{name} has more than {MAX_DIGITS + MAX_EXPONENT} digits")
     return number
+
+
+def to_fraction(value: Any) -> Fraction:
+    """Any library's rational number, which unlike a user's may have any size."""
+    # NumPy's integers would overflow inside a Fraction.
+    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def exact_or_symbolic(value: Any, name: str) -> Any:
@@ -74,6 +79,18 @@ def _is_short_fraction(value: Any) -> bool:
         return False
     top, bottom = value.as_integer_ratio()
     return type(top) is type(bottom) is int and top.bit_length() + bottom.bit_length() < _MAX_BITS
+
+
+def is_float(number: Fraction) -> bool:
+    """Whether a float holds this number exactly, with room to spare at the top of its range."""
+    top, bottom = number.as_integer_ratio()
+    fits = bottom & (bottom - 1) == 0 and top.bit_length() - bottom.bit_length() < 1023
+    return fits and (top / bottom).as_integer_ratio() == (top, bottom)
+
+
+def to_digits(number: Fraction | float, digits: int, rounding: str) -> Fraction:
+    """The number with so many significant digits, by one of ``decimal``'s ways of rounding."""
+    return Fraction(Context(prec=digits, rounding=rounding).divide(*number.as_integer_ratio()))
 
 
 def are_plain_decimals(texts: Collection[str]) -> bool:

@@ -15,7 +15,8 @@ from psdverify.io.text import read_text
 from psdverify.io.weight_columns import read_positions
 from psdverify.numbers import MAX_DIGITS
 from psdverify.profiles import limited
-from psdverify.theory.weights import Weights, read_length
+from psdverify.theory.weight_lists import read_length
+from psdverify.theory.weights import Weights
 
 #: Version 2 adds shift weights by position. Other weights are still written as version 1.
 VERSIONS = (1, 2)

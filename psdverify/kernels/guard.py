@@ -7,8 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from psdverify.alphabets import Alphabet
-from psdverify.kernels.errors import NotPSDError as NotPSDError
-from psdverify.kernels.errors import Setting, SymbolicError
+from psdverify.kernels.errors import NotPSDError, Setting, SymbolicError
 from psdverify.terms.base import Term
 from psdverify.terms.closure import Named
 from psdverify.terms.codon import Codon

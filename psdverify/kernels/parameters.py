@@ -17,7 +17,7 @@ import numpy as np
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.errors import SymbolicError
 from psdverify.kernels.inputs import is_ordered
-from psdverify.numbers import exact_or_symbolic, is_symbolic, whole_number
+from psdverify.numbers import exact_or_symbolic, is_symbolic, to_fraction, whole_number
 
 MAX_ORDER = 100_000
 
@@ -181,7 +181,7 @@ def as_value(value: Any, rounded: bool) -> Any:
     """A rational ``value`` as ``pair`` returns it: exact, or a float if its data was rounded."""
     if not hasattr(value, "denominator") or is_symbolic(value):
         return value
-    number = exact_fraction(value)
+    number = to_fraction(value)
     if rounded:
         return float(as_floats([number], "the kernel's value")[0])
     return number.numerator if number.denominator == 1 else number
@@ -192,11 +192,6 @@ def map_numbers(change: Callable[[Any], Any], value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(change, value))
     return None if value is None else change(value)
-
-
-def exact_fraction(value: Any) -> Fraction:
-    """A computed rational, which unlike a user's number may have any size."""
-    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def has_floats(*parameters: Any) -> bool:

@@ -14,8 +14,7 @@ from psdverify.linalg.band import Band, Vector
 from psdverify.linalg.cholesky import Floating, ScaledBand, StreamedBand
 from psdverify.linalg.elimination import MAX_EXACT_WORK, TooMuchWork, first_exact_failure
 from psdverify.linalg.fixed_point import FixedPointBand, estimated_work
-from psdverify.linalg.vectors import in_small_integers
-from psdverify.linalg.vectors import small_minor as small_minor
+from psdverify.linalg.vectors import in_small_integers, small_minor
 from psdverify.proof.derivation import Rule
 from psdverify.proof.matrices.elimination import Elimination
 from psdverify.proof.matrices.vector import Vector as VectorRule

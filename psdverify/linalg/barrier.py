@@ -97,3 +97,14 @@ def central_path(
             gradient, hessian = barrier.derivatives(point)
         yield point, weight
         hessian_weight, weight = weight, weight / _REDUCTION
+
+
+def banded_inverse(lower: Floats | None) -> Floats:
+    """The dense inverse of a band, from its Cholesky factor."""
+    from scipy.linalg.lapack import dpbtrs
+
+    assert lower is not None, "a barrier is differentiated only inside its set"
+    inverse: Floats = dpbtrs(lower, np.eye(lower.shape[1]), lower=1)[0].T
+    # Far entries underflow, and arithmetic on subnormal numbers is slow.
+    inverse[np.abs(inverse) < 1e-150] = 0
+    return inverse

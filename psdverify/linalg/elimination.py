@@ -8,6 +8,7 @@ from fractions import Fraction
 from psdverify.linalg.band import Band
 from psdverify.proof.matrices.elimination import column_work
 from psdverify.terms.checks import BASE_WORK
+from psdverify.terms.numerals import bit_size
 
 #: No more than the checker allows. Pivots can grow by thousands of digits along a chain.
 MAX_EXACT_WORK = BASE_WORK
@@ -43,10 +44,7 @@ def _columns(band: Band) -> Iterator[tuple[int, list[Fraction]]]:
             column = pending.pop(0)
             yield index, column
             used = [k for k in range(1, reach) if column[k]]
-            bits = max(
-                value.numerator.bit_length() + value.denominator.bit_length() for value in column
-            )
-            work += column_work(len(used), bits)
+            work += column_work(len(used), max(map(bit_size, column)))
             if work > MAX_EXACT_WORK:
                 raise TooMuchWork
             for first, left in enumerate(used):

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.kernels.parameters import exact_fraction
+from psdverify.numbers import to_fraction
 from psdverify.search.calling import Convention, conventions, is_number
 
 #: Kernel values: float64, or ``int`` and ``Fraction`` objects if all of them are exact.
@@ -314,7 +314,7 @@ class BlackBox:
         if isinstance(value, np.generic):
             self._note_type(value.dtype)
         if isinstance(value, Rational | np.bool_):
-            return int(value) if isinstance(value, np.bool_) else exact_fraction(value)
+            return int(value) if isinstance(value, np.bool_) else to_fraction(value)
         self.exact = False
         return rounded.real
 

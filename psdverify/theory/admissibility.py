@@ -6,7 +6,9 @@ import math
 from fractions import Fraction
 from itertools import accumulate
 
-from psdverify.linalg.banded import Decision, decide, small_minor
+from psdverify.linalg.banded import Decision, decide
+from psdverify.linalg.vectors import small_minor
+from psdverify.numbers import is_float
 from psdverify.proof.matrices.dominance import Dominance
 from psdverify.terms.lifts import EveryCharacterKernel, Lift
 from psdverify.terms.numerals import show_number
@@ -85,5 +87,6 @@ def _where_it_fails(matrix: CoefficientMatrix, index: int) -> str:
 
 def _in_full(number: Fraction) -> str:
     """Rounding could show a weight that is admissible."""
-    is_float = abs(number) < 1e300 and float(number) == number and number.denominator > 1
-    return repr(float(number)) if is_float else show_number(number, 40)
+    if number.denominator > 1 and is_float(number):
+        return repr(float(number))
+    return show_number(number, 40)

@@ -13,8 +13,9 @@ from flint import fmpq_poly
 from psdverify.terms.algebraic import RealCoefficients
 from psdverify.terms.checks import ProofError
 from psdverify.terms.roots import Algebraic, Real, Root
+from psdverify.theory.flint_numbers import to_flint
 from psdverify.theory.periodic import PeriodicWeights
-from psdverify.theory.real_roots import RealRoot, real_roots, to_flint
+from psdverify.theory.real_roots import RealRoot, real_roots
 from psdverify.theory.weights import Weights
 
 MAX_DEGREE = 256

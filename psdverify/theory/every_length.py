@@ -17,10 +17,12 @@ from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly, fmpz_poly
 from psdverify.linalg.band import Floats
 from psdverify.linalg.banded import Decision
 from psdverify.linalg.pencil import Bracket
+from psdverify.numbers import to_fraction
 from psdverify.proof.weights.symbol import MAX_SYMBOL_DEGREE
 from psdverify.proof.weights.symbol_factor import SymbolFactor
 from psdverify.proof.weights.symbol_point import SymbolPoint
 from psdverify.terms.numerals import show_number
+from psdverify.theory.flint_numbers import midpoint, to_flint
 
 _MAX_SAMPLES = 2**21
 _MAX_ROOT_WORK = 3 * 10**6  # degree² × bits
@@ -73,7 +75,7 @@ def _cosine_coefficients(shifts: Mapping[int, Fraction]) -> list[fmpq]:
             "shifts by their gcd): give a length"
         )
     weights = (shifts.get(step * stride, 0) for step in range(1, degree + 1))
-    return [fmpq(1), *(fmpq(*weight.as_integer_ratio()) for weight in weights)]
+    return [fmpq(1), *map(to_flint, weights)]
 
 
 def _in_cosine(cosines: list[fmpq]) -> fmpq_poly:
@@ -132,7 +134,7 @@ def _decide_by_roots(
         lowered = [halves[0] - max(map(abs, halves)) / 2**bits, *halves[1:]]
         with ctx.workprec(2 * bits + 4 * len(halves)):
             roots = [root for root, _ in _in_cosine(lowered).complex_roots()]
-            crossings = sorted(_exact(root.real) for root in roots if root.imag == 0)
+            crossings = sorted(midpoint(root.real) for root in roots if root.imag == 0)
             inside = [point for point in crossings if -1 < point < 1]
             for point in (1, -1, *((a + b) / 2 for a, b in pairwise(inside))):
                 if in_cosine(point) < 0:
@@ -147,16 +149,11 @@ def _decide_by_roots(
     )
 
 
-def _exact(number: arb) -> fmpq:
-    mantissa, exponent = number.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
-
-
 def _factor_from_roots(roots: list[acb], mean: fmpq) -> list[fmpq]:
     zeros = [(root - (root - 1).sqrt() * (root + 1).sqrt()).mid() for root in roots]
     monic = [value.real for value in acb_poly.from_roots(zeros).coeffs()]
     scale = (arb(mean) / sum(value * value for value in monic)).sqrt()
-    return [_exact(value * scale) for value in monic]
+    return [midpoint(value * scale) for value in monic]
 
 
 def _proof(common: fmpq_poly, rest: fmpq_poly, factor: list[fmpq]) -> Decision | None:
@@ -180,4 +177,4 @@ def _refutation(shifts: Mapping[int, Fraction], cosine: fmpq) -> Decision:
 
 
 def _fractions(values: Iterable[fmpq]) -> tuple[Fraction, ...]:
-    return tuple(Fraction(int(value.p), int(value.q)) for value in values)
+    return tuple(map(to_fraction, values))

@@ -12,19 +12,14 @@ import numpy as np
 import sympy as sp
 from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
 
+from psdverify.numbers import to_fraction
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.determinants import band_determinant, live_chains
 from psdverify.theory.families import geometric_bound
+from psdverify.theory.flint_numbers import to_flint
 from psdverify.theory.periodic import PeriodicWeights
-from psdverify.theory.real_roots import (
-    RealRoot,
-    real_roots,
-    simple_between,
-    to_flint,
-    to_fraction,
-    univariate,
-)
+from psdverify.theory.real_roots import RealRoot, real_roots, simple_between, univariate
 from psdverify.theory.weights import Weights
 
 if TYPE_CHECKING:
@@ -32,7 +27,7 @@ if TYPE_CHECKING:
 
 #: The sum over the chains of length² × bandwidth × the bits of all entries.
 MAX_WORK = 3 * 10**9
-MAX_SYMBOL_DEGREE = 40
+MAX_EXACT_SYMBOL_DEGREE = 40
 _USE_BRACKET = "use .lower and .upper, which are proved"
 
 
@@ -97,9 +92,9 @@ def _symbol(weights: Weights) -> fmpq_mpoly:
     """1 + 2tΣ w̄ₛ cos sθ, in t and x = cos θ."""
     shifts = weights.active_shifts
     stride = math.gcd(*shifts)
-    if len(shifts) > 1 and max(shifts) // stride > MAX_SYMBOL_DEGREE:
+    if len(shifts) > 1 and max(shifts) // stride > MAX_EXACT_SYMBOL_DEGREE:
         raise ValueError(
-            f"for every length, an exact margin is limited to shift {MAX_SYMBOL_DEGREE}: "
+            f"for every length, an exact margin is limited to shift {MAX_EXACT_SYMBOL_DEGREE}: "
             f"{_USE_BRACKET}"
         )
     x, t = fmpq_mpoly_ctx.get(("x", "t")).gens()

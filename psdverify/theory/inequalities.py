@@ -10,17 +10,13 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
+from psdverify.numbers import to_fraction
 from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.determinants import band_determinant, live_chains
 from psdverify.theory.exact_margins import cosine_of_multiple, margin_root, touching
+from psdverify.theory.flint_numbers import to_flint
 from psdverify.theory.margins import margin
-from psdverify.theory.real_roots import (
-    real_roots,
-    simple_between,
-    to_flint,
-    to_fraction,
-    univariate,
-)
+from psdverify.theory.real_roots import real_roots, simple_between, univariate
 from psdverify.theory.spectrahedron import classify
 from psdverify.theory.weights import Weights, shift_symbol
 

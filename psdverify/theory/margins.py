@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import ROUND_FLOOR, Context
+from decimal import ROUND_FLOOR
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from psdverify.linalg.pencil import Bracket, largest_factor
-from psdverify.numbers import exact, whole_number
+from psdverify.numbers import exact, to_digits, whole_number
 from psdverify.terms.numerals import show_number, write_number
 from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.periodic import PeriodicWeights
@@ -52,8 +52,7 @@ class Margin:
         """``lower`` rounded down to a short decimal, as an exact number."""
         if self.lower == math.inf:
             return math.inf
-        context = Context(prec=digits, rounding=ROUND_FLOOR)
-        return Fraction(context.divide(*self.lower.as_integer_ratio()))
+        return to_digits(self.lower, digits, ROUND_FLOOR)
 
     def to_json(self) -> Json:
         """The three numbers; those that JSON cannot hold are strings."""

@@ -13,11 +13,13 @@ from typing import Any
 
 from flint import fmpq_mpoly_ctx, fmpq_poly
 
+from psdverify.numbers import to_fraction
 from psdverify.terms.algebraic import RealCoefficients
 from psdverify.terms.roots import Real, Root
 from psdverify.theory.algebraic_numbers import stated_root
 from psdverify.theory.determinants import eliminate
-from psdverify.theory.real_roots import real_roots, to_flint, to_fraction, univariate
+from psdverify.theory.flint_numbers import to_flint
+from psdverify.theory.real_roots import real_roots, univariate
 
 MAX_COMMON_DEGREE = 64
 _X = fmpq_poly([0, 1])

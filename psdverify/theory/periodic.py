@@ -8,8 +8,8 @@ from itertools import cycle, islice
 from typing import Any
 
 from psdverify.numbers import exact_or_symbolic
-from psdverify.theory.weight_lists import is_list
-from psdverify.theory.weights import Weights, read_length, show_weight
+from psdverify.theory.weight_lists import is_list, read_length
+from psdverify.theory.weights import Weights, show_weight
 
 MAX_PERIOD = 24
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
+
+from psdverify.theory.flint_numbers import midpoint
 
 _X = sp.Symbol("x")
 _SHORT_BITS = 64
@@ -94,8 +95,7 @@ def real_roots(
 
 
 def _ends(ball: arb) -> tuple[fmpq, fmpq]:
-    parts = ball.mid().man_exp(), ball.rad().man_exp()
-    middle, radius = (mantissa * fmpq(2) ** int(exponent) for mantissa, exponent in parts)
+    middle, radius = midpoint(ball), midpoint(ball.rad())
     return middle - radius, middle + radius
 
 
@@ -103,16 +103,6 @@ def univariate(polynomial: fmpq_mpoly) -> fmpq_poly:
     """A polynomial in several variables, of which at most one occurs."""
     by_degree = {sum(powers): value for powers, value in polynomial.terms()}
     return fmpq_poly([by_degree.get(k, 0) for k in range(max(by_degree, default=0) + 1)])
-
-
-def to_flint(number: Fraction | float) -> fmpq:
-    """The same rational number, as FLINT's."""
-    return fmpq(*number.as_integer_ratio())
-
-
-def to_fraction(number: fmpq) -> Fraction:
-    """The same rational number, as Python's."""
-    return Fraction(int(number.p), int(number.q))
 
 
 def simple_between(low: fmpq, high: fmpq) -> fmpq:

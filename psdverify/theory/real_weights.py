@@ -10,14 +10,16 @@ from functools import partial
 from flint import fmpq, fmpq_mpoly_ctx
 
 from psdverify.linalg.pencil import Bracket
+from psdverify.numbers import to_fraction
 from psdverify.terms.algebraic import RealCoefficients, RealWeights, Row, minor_sums, repeating
 from psdverify.terms.roots import rounded
 from psdverify.theory.algebraic_numbers import as_real, real_coefficients
 from psdverify.theory.exact_margins import cosine_of_multiple, last_admissible, touching
+from psdverify.theory.flint_numbers import to_flint
 from psdverify.theory.margins import Margin, margin
 from psdverify.theory.periodic import PeriodicWeights
 from psdverify.theory.prover import verify_term
-from psdverify.theory.real_roots import RealRoot, real_roots, to_flint, to_fraction, univariate
+from psdverify.theory.real_roots import RealRoot, real_roots, univariate
 from psdverify.theory.weights import Weights
 from psdverify.verdict import Verdict
 

@@ -11,8 +11,10 @@ from typing import Any, Literal
 import sympy as sp
 from flint import fmpq
 
-from psdverify.numbers import whole_number
+from psdverify.numbers import to_fraction, whole_number
+from psdverify.terms.numerals import bit_size
 from psdverify.theory.coefficients import CoefficientMatrix
+from psdverify.theory.flint_numbers import to_flint
 from psdverify.theory.weights import Weights, require_weights
 
 Family = Literal["gamma", "beta"]
@@ -122,7 +124,7 @@ def _value(family: Family, weights: Weights, a: int, b: int) -> Any:
     value = next(islice(chain_values(chain, family), b - 1, None))
     if chain.is_symbolic:
         return value
-    number = Fraction(int(value.p), int(value.q))
+    number = to_fraction(value)
     return sp.Rational(number) if weights.is_symbolic else number
 
 
@@ -133,12 +135,10 @@ def chain_values(chain: Weights, family: Family) -> Iterator[Any]:
         shift_weight, *positions = map(sp.sympify, numbers)
         tidy = _expanded
     else:
-        sizes = [
-            number.numerator.bit_length() + number.denominator.bit_length() for number in numbers
-        ]
+        sizes = list(map(bit_size, numbers))
         if sum(sizes) + sizes[0] * len(sizes) > MAX_BITS:
             raise ValueError(f"the exact value would pass the limit of {MAX_BITS} bits")
-        shift_weight, *positions = (fmpq(*number.as_integer_ratio()) for number in numbers)
+        shift_weight, *positions = map(to_flint, numbers)
         tidy = fmpq
     previous_weight, last, before_last = 0, 1, 0
     for weight in positions:

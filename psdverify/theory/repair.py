@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from decimal import ROUND_FLOOR, ROUND_HALF_EVEN
 from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
 
 from psdverify.linalg.band import Floats, split_number
-from psdverify.numbers import exact
+from psdverify.numbers import exact, to_digits
 from psdverify.runtime import one_blas_thread
 from psdverify.terms.numerals import show_number
 from psdverify.theory.admissibility import decide_weights
@@ -90,8 +90,7 @@ def _rescalings(weights: Weights, tolerance: Fraction) -> Iterator[Shifts]:
     least = lower - _allowance(tolerance, size * lower) / size
     for digits in range(1, _MAX_DIGITS):
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR):
-            context = Context(prec=digits, rounding=rounding)
-            if least <= (factor := Fraction(context.divide(*lower.as_integer_ratio()))) <= upper:
+            if least <= (factor := to_digits(lower, digits, rounding)) <= upper:
                 yield active.map_shifts(_as_typed).scaled(factor).shifts
 
 

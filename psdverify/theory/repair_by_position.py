@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from psdverify.linalg.band import Floats, Integers
-from psdverify.linalg.barrier import central_path
+from psdverify.linalg.barrier import banded_inverse, central_path
 from psdverify.linalg.cholesky import cholesky
-from psdverify.theory.repair_positions import banded_inverse
 from psdverify.theory.weight_lists import ByPosition
 from psdverify.theory.weights import Weights
 

@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from decimal import ROUND_CEILING, Context
+from decimal import ROUND_CEILING
 from fractions import Fraction
 from itertools import accumulate
 
 import numpy as np
 
 from psdverify.linalg.band import Floats
-from psdverify.linalg.barrier import central_path
+from psdverify.linalg.barrier import banded_inverse, central_path
 from psdverify.linalg.cholesky import ScaledBand, cholesky, slack
+from psdverify.numbers import to_digits
 from psdverify.theory.admissibility import decide_weights
 from psdverify.theory.coefficients import CoefficientMatrix
 from psdverify.theory.weights import Weights
@@ -55,7 +56,9 @@ def _raise_chain(chain: Weights, tolerance: float) -> list[Fraction]:
     digits = 2 - math.floor(math.log10(tolerance) + 1e-9)
     # Past a drop to 0 the best weights fall geometrically for ever; a floor ends that.
     floors = [weight / 10 ** (digits + 1) for weight in accumulate(given, max)]
-    least = [max(w, _round_up(floor, 1)) for w, floor in zip(given, floors, strict=True)]
+    least = [
+        max(w, to_digits(floor, 1, ROUND_CEILING)) for w, floor in zip(given, floors, strict=True)
+    ]
     # Larger shift weights leave room for rounding the answer.
     strict = Weights(least, shifts).scaled(1 + Fraction(10) ** (1 - digits))
     failures, context = _failures(strict), 24 + 8 * max(shifts)
@@ -67,7 +70,7 @@ def _raise_chain(chain: Weights, tolerance: float) -> list[Fraction]:
             for part, values in found.items():
                 for index, value in zip(part, values, strict=True):
                     if value - least[index] > snap * floors[index] / 10:
-                        raised[index] = _round_up(value, digits + 2)
+                        raised[index] = to_digits(value, digits + 2, ROUND_CEILING)
             if is_proved(raised):
                 return raised
         if stretches == [range(len(given))]:
@@ -83,11 +86,6 @@ def _cut(weights: Weights, part: range) -> Weights:
         if s < len(part)
     }
     return Weights(weights.stored_positions[part.start : part.stop], shifts)
-
-
-def _round_up(number: Fraction, digits: int) -> Fraction:
-    context = Context(prec=digits, rounding=ROUND_CEILING)
-    return Fraction(context.divide(*number.as_integer_ratio()))
 
 
 def _failures(weights: Weights) -> list[int]:
@@ -135,17 +133,6 @@ def _solve(weights: Weights, digits: int) -> list[Fraction]:
             if weight <= finest * max(float(added.max()), 1):
                 break
     return [weight + Fraction(x) * unit for weight, x in zip(least, added.tolist(), strict=True)]
-
-
-def banded_inverse(lower: Floats | None) -> Floats:
-    """The dense inverse of a band, from its Cholesky factor."""
-    from scipy.linalg.lapack import dpbtrs
-
-    assert lower is not None, "a barrier is differentiated only inside its set"
-    inverse: Floats = dpbtrs(lower, np.eye(lower.shape[1]), lower=1)[0].T
-    # Far entries underflow, and arithmetic on subnormal numbers is slow.
-    inverse[np.abs(inverse) < 1e-150] = 0
-    return inverse
 
 
 class _PositionBarrier:

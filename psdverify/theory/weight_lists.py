@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdverify.linalg.band import Floats, Split, split_numbers
-from psdverify.numbers import are_plain_decimals, exact_list, whole_number
-from psdverify.terms.base import MAX_LENGTH as MAX_LENGTH
+from psdverify.numbers import are_plain_decimals, exact_list, is_float, whole_number
+from psdverify.terms.base import MAX_LENGTH
 from psdverify.terms.data import Packed
 
 _MANY = 1000
@@ -42,7 +42,7 @@ class ExactList(tuple[Any, ...], Packed):
     @cached_property
     def fits_floats(self) -> bool:
         """Whether floats hold every weight exactly."""
-        return all(type(weight) is Fraction and _is_float(weight) for weight in self.table)
+        return all(type(weight) is Fraction and is_float(weight) for weight in self.table)
 
     @cached_property
     def rounded(self) -> Floats:
@@ -109,8 +109,8 @@ class Decimals(Packed):
     @cached_property
     def fits_floats(self) -> bool:
         """Whether floats hold every weight exactly. Usually one of the first shows that not."""
-        return all(map(_is_float, self[:_MANY])) and all(
-            map(_is_float, map(_fraction, set(self._texts)))
+        return all(map(is_float, self[:_MANY])) and all(
+            map(is_float, map(_fraction, set(self._texts)))
         )
 
     @property
@@ -152,8 +152,9 @@ class ByPosition(ExactList):
     @classmethod
     def where(cls, allowed: NDArray[np.bool_], weight: Any) -> ByPosition:
         """``weight`` at the allowed positions and 0 elsewhere."""
-        table = [weight] if allowed.all() else [Fraction(0), weight][: 1 + int(allowed.any())]
-        return cls.of(table, allowed.astype(np.intp) * (len(table) - 1))
+        if allowed.any() and not allowed.all():
+            return cls.of([Fraction(0), weight], allowed.astype(np.intp))
+        return cls.of([weight if allowed.all() else Fraction(0)], np.zeros(len(allowed), np.intp))
 
     @classmethod
     def exactly(cls, floats: Floats) -> ByPosition:
@@ -217,12 +218,6 @@ def _tabled(values: list[Any], each: str) -> tuple[list[Any], NDArray[np.intp]]:
 def _read_only(floats: Floats) -> Floats:
     floats.flags.writeable = False
     return floats
-
-
-def _is_float(number: Fraction) -> bool:
-    top, bottom = number.as_integer_ratio()
-    fits = bottom & (bottom - 1) == 0 and top.bit_length() - bottom.bit_length() < 1023
-    return fits and (top / bottom).as_integer_ratio() == (top, bottom)
 
 
 def _as_exact_floats(values: Any) -> Floats | None:

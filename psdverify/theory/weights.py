@@ -14,16 +14,15 @@ import numpy as np
 from psdverify.linalg.band import Floats
 from psdverify.numbers import exact, exact_or_symbolic, is_symbolic, whole_number
 from psdverify.terms.numerals import show_number
-from psdverify.theory.weight_lists import MAX_LENGTH as MAX_LENGTH
 from psdverify.theory.weight_lists import (
     ByPosition,
     Decimals,
     ExactList,
     Stored,
     is_list,
+    read_length,
     read_list,
 )
-from psdverify.theory.weight_lists import read_length as read_length
 
 
 class Weights:

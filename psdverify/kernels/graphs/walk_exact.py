@@ -11,8 +11,7 @@ import numpy as np
 from psdverify.kernels.graphs.encoding import Graphs
 from psdverify.kernels.graphs.walk_limit import is_labelled
 from psdverify.kernels.graphs.walk_products import product_graph
-from psdverify.kernels.parameters import exact_fraction
-from psdverify.numbers import exact, is_symbolic
+from psdverify.numbers import exact, is_symbolic, to_fraction
 
 MAX_SOLVED_VERTICES = 1000
 MAX_SYMBOLIC_VERTICES = 300
@@ -36,6 +35,8 @@ def geometric_sum(graphs: Graphs, decay: Any) -> Any:
     """1ᵀ(I − λE)⁻¹1 between graphs 0 and 1: a fraction, or a rational function of symbols."""
     from flint import fmpq, fmpq_mat, fmpq_poly
 
+    from psdverify.theory.flint_numbers import to_flint
+
     size, tails, heads, weights = product = _product(graphs)
     _within(size, MAX_SOLVED_VERTICES, "vertices in the product graph")
     if is_symbolic(decay):
@@ -43,20 +44,20 @@ def geometric_sum(graphs: Graphs, decay: Any) -> Any:
     scale = Fraction(1) if is_symbolic(decay) else decay
     matrix = fmpq_mat(size, size)
     for tail, head, weight in zip(tails.tolist(), heads.tolist(), weights, strict=True):
-        matrix[tail, head] += fmpq(*(scale * weight).as_integer_ratio())
+        matrix[tail, head] += to_flint(scale * weight)
     if not is_symbolic(decay):
         for vertex in range(size):
             matrix[vertex, vertex] -= 1
         solution = matrix.solve(fmpq_mat(size, 1, [-1] * size))
-        return exact_fraction(sum(solution.entries(), fmpq(0)))
+        return to_fraction(sum(solution.entries(), fmpq(0)))
     # The series times det(I − λE) is a polynomial of degree below the size.
     below = fmpq_poly(matrix.charpoly().coeffs()[::-1])
-    series = fmpq_poly([fmpq(*count.as_integer_ratio()) for count in _walks(*product, size)])
+    series = fmpq_poly(list(map(to_flint, _walks(*product, size))))
     above = fmpq_poly((series * below).coeffs()[:size])
     common = above.gcd(below)
     common /= common[0]
     top, bottom = (
-        sum(exact_fraction(c) * decay**n for n, c in enumerate((part // common).coeffs()))
+        sum(to_fraction(c) * decay**n for n, c in enumerate((part // common).coeffs()))
         for part in (above, below)
     )
     return top / bottom

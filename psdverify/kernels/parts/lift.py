@@ -31,8 +31,8 @@ from psdverify.kernels.parts.part_pairs import part_pairs
 from psdverify.kernels.weighted import WeightedKernel
 from psdverify.numbers import exact_or_symbolic, whole_number
 from psdverify.terms import closure, lifts
-from psdverify.terms.base import Term
-from psdverify.theory.weights import MAX_LENGTH, Weights
+from psdverify.terms.base import MAX_LENGTH, Term
+from psdverify.theory.weights import Weights
 
 
 class _Parts(NamedTuple):

@@ -13,7 +13,7 @@ import numpy as np
 
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import as_inputs
-from psdverify.kernels.parameters import exact_fraction, nonnegative
+from psdverify.kernels.parameters import nonnegative
 from psdverify.kernels.parts.identity import number_equal
 from psdverify.kernels.parts.matching import as_kernel
 from psdverify.kernels.sample.separation import (
@@ -25,6 +25,7 @@ from psdverify.kernels.sample.separation import (
     solve_exactly,
     stop_after,
 )
+from psdverify.numbers import to_fraction
 
 _EXACT_SIZE = 80  # The most inputs for the exact simplex method.
 _EXACT_VALUES = 200_000  # The most exact values asked for to confirm a proposed refutation.
@@ -136,7 +137,7 @@ class _Sample:
                     if self.tolerance:
                         raise Unsettled(_INEXACT)
                     value = Fraction(self.gram[i, j])
-                row.append(exact_fraction(value))
+                row.append(to_fraction(value))
             self._exact_rows[i] = row
         return self._exact_rows[i]
 

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.driver import Floats, Integers
-from psdverify.kernels.parameters import exact_fraction
+from psdverify.numbers import to_fraction
 
 Rows = list[list[Fraction]]
 
@@ -69,7 +69,7 @@ def cancel_exactly(rows: Rows, signs: list[int]) -> list[Fraction] | None:
     free = next((j for j in range(rank) if reduced[j, j] == 0), rank)
     if free == len(rows):
         return None
-    relation = [-exact_fraction(reduced[i, free]) for i in range(free)] + [Fraction(1)]
+    relation = [-to_fraction(reduced[i, free]) for i in range(free)] + [Fraction(1)]
     weights = [signs[free] * c for c in relation] + [Fraction(0)] * (len(rows) - free - 1)
     return weights if _refutes(weights, rows, signs) else None
 
@@ -104,7 +104,7 @@ def solve_exactly(
         entering = max(improving, key=lambda j: tableau[last, j] if greedy else -j)
         column = [tableau[i, entering] for i in range(last + 1)]
         if not (blocking := [i for i in range(last) if column[i] > 0]):
-            ray = {j: -exact_fraction(column[i]) for i, j in enumerate(basis)}
+            ray = {j: -to_fraction(column[i]) for i, j in enumerate(basis)}
             weights = [s * ray.get(j, Fraction(j == entering)) for j, s in enumerate(signs)]
             if _refutes(weights, rows, signs):
                 return False, weights
@@ -115,7 +115,7 @@ def solve_exactly(
         tableau -= _matrix([column]).transpose() * _matrix([pivot_row])
         basis[leaving] = entering
     # The prices of the equations are an α.
-    alphas = [-exact_fraction(tableau[last, size + j]) for j in range(size)]
+    alphas = [-to_fraction(tableau[last, size + j]) for j in range(size)]
     scores = (_matrix(rows) * _matrix([alphas]).transpose()).entries()
     if [score >= 0 for score in scores] != [sign > 0 for sign in signs]:
         raise ArithmeticError("the simplex method's answer failed its check")

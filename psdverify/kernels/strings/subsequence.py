@@ -9,17 +9,10 @@ from typing import Annotated, Any
 from psdverify.alphabets import Alphabet
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.inputs import Inputs
-from psdverify.kernels.parameters import (
-    Betas,
-    Decay,
-    Scale,
-    WordLength,
-    as_floats,
-    exact_fraction,
-    read_betas,
-)
+from psdverify.kernels.parameters import Betas, Decay, Scale, WordLength, as_floats, read_betas
 from psdverify.kernels.strings.string_kernel import StringKernel
 from psdverify.kernels.strings.subsequence_blocks import exact_sums, subsequence_blocks
+from psdverify.numbers import to_fraction
 from psdverify.terms.base import Term
 
 
@@ -48,13 +41,15 @@ class Subsequence(StringKernel):
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, and a SymPy expression for symbolic ones."""
-        from flint import fmpq, fmpz_poly
+        from flint import fmpz_poly
+
+        from psdverify.theory.flint_numbers import to_flint
 
         betas, decay = read_betas(self.betas, self.k), self.decay
         strings = self._strings(Inputs([x, y], 1))
         if isinstance(decay, Fraction):
-            sums = exact_sums(strings, len(betas), fmpq(*decay.as_integer_ratio()), None)
-            return sum(beta * exact_fraction(s) for beta, s in zip(betas, sums, strict=False))
+            sums = exact_sums(strings, len(betas), to_flint(decay), None)
+            return sum(beta * to_fraction(s) for beta, s in zip(betas, sums, strict=False))
 
         from sympy import Add
 
