@@ -35,11 +35,8 @@ def bound(
     bounds = [shift_bound(stored, s) for s in shift or weights.shifts or [1]]
     records, texts = [one.to_json() for one in bounds], [str(one) for one in bounds]
     if exact:
-        records = [
-            record | {"exact": str(one.exact)} for record, one in zip(records, bounds, strict=True)
-        ]
+        records = [one.to_json() | {"exact": str(one.exact)} for one in bounds]
         texts = [f"{one}\nExactly: {one.exact}" for one in bounds]
-    emit(
-        as_json, {"bounds": records} | (records[0] if len(bounds) == 1 else {}), "\n\n".join(texts)
-    )
+    only = records[0] if len(bounds) == 1 else {}
+    emit(as_json, {"bounds": records} | only, "\n\n".join(texts))
     return 0

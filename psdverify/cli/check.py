@@ -12,11 +12,10 @@ import typer
 
 from psdverify import io
 from psdverify.cli import weight_options as weight
-from psdverify.cli.explaining import ExplainFlag, report
 from psdverify.cli.function_options import FunctionOptionsBesideKernels, load, running_user_code
 from psdverify.cli.kernel_options import KernelOptions, build_kernel
 from psdverify.cli.option_groups import takes
-from psdverify.cli.output import JsonFlag
+from psdverify.cli.output import ExplainFlag, JsonFlag, report_verdict
 from psdverify.dispatch import verify
 from psdverify.files import require_distinct
 
@@ -97,7 +96,7 @@ def check(
         verdict.witness.to_fasta(witness)
     if save is not None:
         verdict.save(save)
-    code = report(verdict, as_json, explain)
+    code = report_verdict(verdict, as_json, explain)
     if function and verdict.status == "not_psd" and not (as_json or explain):
         from psdverify.search.snippets import reproduction
 

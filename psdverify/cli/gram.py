@@ -225,7 +225,8 @@ def _restating_errors(rows: _Records, columns: _Records, options: KernelOptions)
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[int, int], None]]:
     """Shows progress on standard error once a run proves long, unless that is a pipe or a file."""
-    bar, start = None, time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else math.inf
+    bar = None
+    start = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else math.inf
 
     def show(done: int, total: int) -> None:
         nonlocal bar

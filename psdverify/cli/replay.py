@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from psdverify.cli.explaining import ExplainFlag, report
-from psdverify.cli.output import JsonFlag
+from psdverify.cli.output import ExplainFlag, JsonFlag, report_verdict
 from psdverify.verdict import replay as replay_file
 
 
@@ -18,4 +17,4 @@ def replay(
     as_json: JsonFlag = False,
 ) -> int:
     """Recheck a saved proof in exact arithmetic, and exit as its verdict does."""
-    return report(replay_file(proof), as_json, explain)
+    return report_verdict(replay_file(proof), as_json, explain)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from psdverify.explain.prose import Argument, Prose, TeX, argue, describe, say
 from psdverify.proof.derivation import Derivation
 from psdverify.proof.lifts.constant_strings import ConstantStrings
@@ -124,10 +126,10 @@ def _spans(rule: Spans, step: Derivation) -> Argument:
         The patterns are linearly independent, so $K$ is PSD exactly when $c \ge 0$ and every $M_m$
         is PSD. """
     if rule.failing and step.claim.status == "not_psd":
-        values = {"m": TeX(str(rule.failing))}
+        values: dict[str, Any] = {"m": TeX(str(rule.failing))}
         text += "That fails for $m = @m$."
     else:
-        values = {"c": expand(lift, domain)[0]}  # type: ignore[dict-item]
+        values = {"c": expand(lift, domain)[0]}
         text += "Here $c = @c$."
     return Argument("expansion in patterns", say(text, q=len(domain.alphabet), **values))
 

@@ -74,10 +74,15 @@ class Kernel(Computation):
         return Power(self, exponent)
 
 
+def require_kernel(kernel: Any, name: str = "kernel") -> Kernel:
+    """The argument, which must be a ``Kernel``."""
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"{name} must be a psdverify kernel, not {kernel!r:.40}")
+    return kernel
+
+
 def _read_part(part: Any, name: str) -> Kernel:
-    if not isinstance(part, Kernel):
-        raise TypeError(f"{name} must be a psdverify kernel, not {part!r:.40}")
-    return part._checked()
+    return require_kernel(part, name)._checked()
 
 
 Part = Annotated[Kernel, Kind(_read_part)]

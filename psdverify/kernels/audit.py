@@ -102,7 +102,7 @@ class Audit:
     def _refuse(self, indices: Iterable[Any]) -> NoReturn:
         records = [record_name(self.inputs, index) for index in indices]
         named = [piece for record in records[:_MOST_NAMED] for piece in (", ", record)][1:]
-        others = f" and {len(records) - _MOST_NAMED:,} more" * (len(records) > _MOST_NAMED)
+        others = f" and {len(records) - _MOST_NAMED:,} more" if len(records) > _MOST_NAMED else ""
         raise NotPSDError(
             "not PSD: the kernel has no proof, and its Gram matrix on ",
             *named,

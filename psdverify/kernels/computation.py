@@ -61,9 +61,7 @@ class Computation(Parameterized):
 
     def __call__(self, X: Iterable[Any], Y: Iterable[Any] | None = None) -> Floats:
         """The Gram matrix of X, or the matrix that has rows for X and columns for Y."""
-        rows = as_inputs(X, "X")
-        is_square = Y is None or Y is X
-        inputs = Inputs(rows) if is_square else Inputs(rows + as_inputs(Y, "Y"), len(rows))
+        inputs = Inputs.of(X, Y)
         kernel, (height, width) = self._checked(), inputs.shape
         if not (height and width):
             return np.empty((height, width))

@@ -59,8 +59,9 @@ class Blocks(ABC):
 
 def gram(blocks: Blocks, inputs: Inputs) -> Floats:
     """The matrix of X by Y, or the symmetric one if the inputs are X alone. Neither is empty."""
-    symmetric, first, shape = inputs.first_column is None, inputs.first_column or 0, inputs.shape
-    all_rows, all_columns = range(shape[0]), range(first, len(inputs))
+    symmetric, shape = inputs.first_column is None, inputs.shape
+    all_rows, all_columns = inputs.sides
+    first = all_columns.start
 
     def compute(down: range, across: range) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -7,7 +7,7 @@ counts are exact. Other values are added in the order in which an input lists it
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -102,12 +102,14 @@ def shifted_product(
     keys, places = np.divmod(cells, max(stride, 1))
     every, entries = np.arange(len(cells)), []
     for shift, coefficients in band_entries(weights, places + 1):
-        found = (
-            np.minimum(np.searchsorted(cells, cells + shift), len(cells) - 1) if shift else every
-        )
+        found = every
+        if shift:
+            found = np.minimum(np.searchsorted(cells, cells + shift), len(cells) - 1)
         low = np.flatnonzero((cells[found] == cells + shift) & (places + shift < stride))
         values = coefficients[low] * (1 if key_weights is None else key_weights[keys[low]])
-        entries += [(low, found[low], values), (found[low], low, values)][: 2 if shift else 1]
+        entries.append((low, found[low], values))
+        if shift:
+            entries.append((found[low], low, values))
     return coupled_product(replace(features, keys=numbers), len(cells), entries)
 
 
@@ -138,29 +140,6 @@ def pair_count(inputs: list[Any]) -> int:
     if (rows := getattr(inputs, "first_column", None)) is None:
         return len(inputs) * (len(inputs) + 1) // 2
     return int(rows * (len(inputs) - rows))
-
-
-class WeightedSum(Blocks):
-    """Σ factor·term. Keeping the factors out of the features keeps each term's counts exact."""
-
-    def __init__(self, terms: Sequence[tuple[float, Blocks]]) -> None:
-        self.terms = terms
-        self.cost = sum(term.cost for _, term in terms) + 1
-        self.symmetric = all(term.symmetric for _, term in terms)
-
-    def block(self, rows: range, columns: range) -> Floats:
-        total = np.zeros((len(rows), len(columns)))
-        for factor, term in self.terms:
-            total += factor * term.block(rows, columns)
-        return total
-
-    def diag(self, rows: range) -> Floats:
-        return sum((factor * term.diag(rows) for factor, term in self.terms), np.zeros(len(rows)))
-
-
-def weighted_sum(terms: Sequence[tuple[float, Blocks]]) -> Blocks:
-    """Σ factor·term, which is 0 for no terms."""
-    return terms[0][1] if len(terms) == 1 and terms[0][0] == 1 else WeightedSum(terms)
 
 
 class _Rows(NamedTuple):

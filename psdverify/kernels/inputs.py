@@ -22,6 +22,22 @@ class Inputs(list[Any]):
         self.first_column = first_column
         self.readings: dict[Any, Any] = {}
 
+    @classmethod
+    def of(cls, X: Any, Y: Any) -> Inputs:
+        """From a user's arguments. A Y that is None, or X itself, asks for the symmetric matrix."""
+        rows = as_inputs(X, "X")
+        return cls(rows) if Y is None or Y is X else cls(rows + as_inputs(Y, "Y"), len(rows))
+
+    def unread(self) -> Inputs:
+        """The same records, without the encodings that ``read_once`` keeps."""
+        return Inputs(self, self.first_column)
+
+    @property
+    def sides(self) -> tuple[range, range]:
+        """Which of the records give the rows of their Gram matrix, and which the columns."""
+        every, first = range(len(self)), self.first_column
+        return (every, every) if first is None else (every[:first], every[first:])
+
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and columns of their Gram matrix."""

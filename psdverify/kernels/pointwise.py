@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -72,3 +72,26 @@ class Level(Blocks):
 
     def product(self, rows: range, columns: range, vectors: Floats) -> Floats:
         return np.tile(self.value * vectors.sum(axis=0), (len(rows), 1))
+
+
+class _WeightedSum(Blocks):
+    """Σ factor·term. Keeping the factors out of the features keeps each term's counts exact."""
+
+    def __init__(self, terms: Sequence[tuple[float, Blocks]]) -> None:
+        self.terms = terms
+        self.cost = sum(term.cost for _, term in terms) + 1
+        self.symmetric = all(term.symmetric for _, term in terms)
+
+    def block(self, rows: range, columns: range) -> Floats:
+        total = np.zeros((len(rows), len(columns)))
+        for factor, term in self.terms:
+            total += factor * term.block(rows, columns)
+        return total
+
+    def diag(self, rows: range) -> Floats:
+        return sum((factor * term.diag(rows) for factor, term in self.terms), np.zeros(len(rows)))
+
+
+def weighted_sum(terms: Sequence[tuple[float, Blocks]]) -> Blocks:
+    """Σ factor·term, which is 0 for no terms."""
+    return terms[0][1] if len(terms) == 1 and terms[0][0] == 1 else _WeightedSum(terms)

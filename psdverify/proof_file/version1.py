@@ -147,7 +147,7 @@ def _kernel(formula: Json, evidence: Json) -> tuple[Term, Step]:
     inner = [_kernel(part, proof) for part, proof in pairs]
     parts, steps = tuple(part for part, _ in inner), [step for _, step in inner]
     if name in _LIFTS:
-        _only(formula, "name parameters weights" + " parts" * (name == "Lift"))
+        _only(formula, "name parameters weights" + (" parts" if name == "Lift" else ""))
         coefficients = _coefficients(_only(formula["weights"], "positions shifts"))
         term = lifts.Lift(coefficients, _base(name, _only(given, _LIFTS[name]), parts))
         return term, _on_lift(term, evidence, steps)

@@ -16,9 +16,10 @@ import numpy as np
 
 from psdverify.files import PathLike, atomic_path, claimed, remove_abandoned, writable
 from psdverify.io.gram_files import Layout, gram_format
-from psdverify.kernels.algebra import Kernel
+from psdverify.kernels.algebra import Kernel, require_kernel
 from psdverify.kernels.errors import NotPSDError
 from psdverify.kernels.guard import Standing
+from psdverify.kernels.inputs import Inputs
 from psdverify.scale.fingerprint import fingerprint
 from psdverify.scale.job import Job
 from psdverify.scale.partial import PartialMatrix
@@ -56,7 +57,7 @@ def stream_gram(
     which the same call resumes. ``scheduler`` is "threads", "processes", a Dask client or a Dask
     scheduler's address. ``progress(done, total)`` is called with counts of blocks.
     """
-    job = Job(kernel, X, Y, block_size)
+    job = Job(require_kernel(kernel), Inputs.of(X, Y), block_size)
     layout = Layout.plan(gram_format(path, format), job.shape, names, column_names, labels)
     total, resumed = len(job.blocks()), 0
     target = writable(path)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from psdverify.kernels.algebra import Constant, Kernel, Normalized, Power, Produ
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.errors import KernelError, Record
 from psdverify.kernels.guard import Standing
-from psdverify.kernels.inputs import Inputs, as_inputs
+from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.strings.letters import encode
 from psdverify.kernels.strings.spectrum import Spectrum
 from psdverify.kernels.strings.subsequence import Subsequence
@@ -37,17 +36,11 @@ class Piece(NamedTuple):
 class Job:
     """The matrix of X by Y, or the symmetric one of X, after a check of the whole input."""
 
-    def __init__(
-        self, kernel: Kernel, X: Iterable[Any], Y: Iterable[Any] | None, block_size: int | None
-    ) -> None:
-        if not isinstance(kernel, Kernel):
-            raise TypeError(f"kernel must be a psdverify kernel, not {kernel!r:.40}")
+    def __init__(self, kernel: Kernel, inputs: Inputs, block_size: int | None) -> None:
         self.kernel = deepcopy(kernel)  # A later set_params must not change half of the blocks.
-        self.symmetric = Y is None or Y is X
-        rows = as_inputs(X, "X")
-        columns = rows if self.symmetric else as_inputs(Y, "Y")
-        self.shape = len(rows), len(columns)
-        self.inputs = Inputs(rows) if self.symmetric else Inputs(rows + columns, len(rows))
+        self.inputs = inputs
+        self.shape, self.symmetric = inputs.shape, inputs.first_column is None
+        rows, columns = (inputs[side.start : side.stop] for side in inputs.sides)
         self.standing, cost = Standing.UNKNOWN, 1.0
         if 0 not in self.shape:
             self.standing, cost = check_inputs(self.kernel, self.inputs)
@@ -93,7 +86,7 @@ def compute_block(kernel: Kernel, down: Piece, across: Piece) -> Floats:
 
 def check_inputs(kernel: Kernel, inputs: Inputs) -> tuple[Standing, float]:
     """Raise what the kernel would on the whole input. Give its standing, and a value's cost."""
-    inputs = Inputs(inputs, inputs.first_column)  # Its encodings must not stay in memory.
+    inputs = inputs.unread()  # Its encodings must not stay in memory.
     standing = kernel._admit(inputs)
     step = -(-len(inputs) // _LARGEST_BLOCK)
     if step == 1:

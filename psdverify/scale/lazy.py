@@ -12,11 +12,11 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.kernels.algebra import Kernel
+from psdverify.kernels.algebra import Kernel, require_kernel
 from psdverify.kernels.audit import Audit
 from psdverify.kernels.driver import Blocks
 from psdverify.kernels.guard import Standing
-from psdverify.kernels.inputs import Inputs, as_inputs
+from psdverify.kernels.inputs import Inputs
 from psdverify.kernels.memory import TooLargeError
 from psdverify.kernels.products import multiply
 from psdverify.numbers import whole_number
@@ -34,7 +34,7 @@ def dask_gram(
     import dask.array as da
     from dask.task_spec import DataNode, Task, TaskRef
 
-    job = Job(kernel, X, Y, block_size)
+    job = Job(require_kernel(kernel), Inputs.of(X, Y), block_size)
     if 0 in job.shape:
         return da.empty(job.shape)
     name = f"gram-{uuid4().hex}"
@@ -66,7 +66,7 @@ def gram_operator(
     """
     from scipy.sparse.linalg import LinearOperator
 
-    matrix = _Matrix(kernel, X, Y, block_size)
+    matrix = _Matrix(require_kernel(kernel), Inputs.of(X, Y), block_size)
     forward, backward = (partial(matrix.times, transposed=flag) for flag in (False, True))
     return LinearOperator(matrix.shape, forward, backward, forward, np.float64, backward)
 
@@ -74,21 +74,15 @@ def gram_operator(
 class _Matrix:
     """Multiplies through blocks that are prepared for all the inputs, or else through a ``Job``."""
 
-    def __init__(
-        self, kernel: Kernel, X: Iterable[Any], Y: Iterable[Any] | None, block_size: int | None
-    ) -> None:
+    def __init__(self, kernel: Kernel, inputs: Inputs, block_size: int | None) -> None:
         if block_size is not None:
             whole_number(block_size, "block_size")
-        rows = as_inputs(X, "X")
-        columns = None if Y is None or Y is X else as_inputs(Y, "Y")
-        inputs = Inputs(rows) if columns is None else Inputs(rows + columns, len(rows))
-        self.sides = range(len(rows)), range(inputs.first_column or 0, len(inputs))
-        self.shape = len(self.sides[0]), len(self.sides[1])
+        self.sides, self.shape = inputs.sides, inputs.shape
         kernel = deepcopy(kernel)  # A later set_params must not reach the operator.
-        self.job = cache(partial(Job, kernel, rows, columns, block_size))
+        self.job = cache(partial(Job, kernel, inputs.unread(), block_size))
         self.blocks: Blocks | None = None
         self.audit: Audit | None = None
-        if isinstance(kernel, Kernel) and 0 not in self.shape:
+        if 0 not in self.shape:
             self._prepare(kernel, inputs)
         if self.blocks is None:
             self.job()  # Checks the whole input now.

@@ -93,7 +93,7 @@ def _inputs(points: Sequence[Any], domain: Domain, rows: list[int]) -> list[str]
 def wave_snippet(wave: Wave, box: BlackBox, value: Fraction | float) -> str:
     """Prints the wave's form, from one value of the kernel for each entry of the table."""
     is_number = isinstance(wave.point(wave.origin.tolist()), float)
-    sign, size = "-" * (box.sign < 0), len(wave.table)
+    sign, size = ("-" if box.sign < 0 else ""), len(wave.table)
     reach = int((size - 1) ** 0.5) + 1 if wave.by_distance else size
     key = "sum(step**2 for step in gap)" if wave.by_distance else "gap"
     lines = [

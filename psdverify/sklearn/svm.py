@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn import svm
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import _ovr_decision_function
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
@@ -18,13 +18,11 @@ from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import as_inputs
 from psdverify.scale.lazy import gram_operator
-from psdverify.sklearn.transformers import checked_copy
+from psdverify.sklearn.base import KernelEstimator, checked_copy
 
 
-class _SupportVectorMachine(BaseEstimator):  # type: ignore[misc]
+class _SupportVectorMachine(KernelEstimator):
     """scikit-learn's machine is trained on the Gram matrix, and its coefficients are kept."""
-
-    kernel: Kernel
 
     def _train(self, kind: Any, X: Iterable[Any], y: Any, sample_weight: Any) -> Any:
         inputs, y = as_inputs(X, "X"), column_or_1d(y, warn=True)
@@ -53,11 +51,6 @@ class _SupportVectorMachine(BaseEstimator):  # type: ignore[misc]
         products = gram_operator(self.kernel_, as_inputs(X, "X"), self.support_vectors_)
         values: Floats = products @ coefficients + self.intercept_
         return values
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
 
 class SVC(ClassifierMixin, _SupportVectorMachine):  # type: ignore[misc]

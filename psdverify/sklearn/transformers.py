@@ -3,40 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Floats
-from psdverify.kernels.inputs import Inputs, as_inputs
+from psdverify.kernels.inputs import as_inputs
 from psdverify.numbers import whole_number
-from psdverify.scale.job import check_inputs
+from psdverify.sklearn.base import KernelEstimator, checked_copy
 
 _ROUNDING = 1e-12  # Eigenvalues below this share of the largest are noise.
 _CLEARLY_NEGATIVE = 1e-8
 _STRIP_ROWS = 4096
 
 
-def checked_copy(kernel: Kernel, inputs: list[Any]) -> Kernel:
-    """The kernel for a fitted model: a copy, which a later change of parameters cannot alter."""
-    if not isinstance(kernel, Kernel):
-        raise TypeError(f"kernel must be a psdverify kernel, not {kernel!r:.40}")
-    if not inputs:
-        raise ValueError("X is empty: fit needs at least one input")
-    kernel = deepcopy(kernel)
-    check_inputs(kernel, Inputs(inputs))
-    return kernel
-
-
-class _KernelTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    kernel: Kernel
-
+class _KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
     def _start_fit(self, X: Iterable[Any]) -> list[Any]:
         inputs = as_inputs(X, "X")
         self.kernel_ = checked_copy(self.kernel, inputs)
@@ -47,11 +33,6 @@ class _KernelTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         prefix = type(self).__name__.lower()
         return np.array([f"{prefix}{i}" for i in range(len(self.inputs_))], dtype=object)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
 
 class Gram(_KernelTransformer):

@@ -19,8 +19,8 @@ from psdverify.kernels.features import (
     coupled_product,
     pair_count,
     renumber,
-    weighted_sum,
 )
+from psdverify.kernels.pointwise import weighted_sum
 from psdverify.theory.weights import Weights
 
 _MOST_TABULATED = 2**23  # Entries of G, and of C⊗G on the parts that occur.
@@ -79,7 +79,9 @@ class _Band:
         for shift, coefficients in band_entries(weights, distinct):
             for (place, run), entry in zip(runs.items(), coefficients.tolist(), strict=True):
                 if other := runs.get(place + shift):
-                    self.entries += [(run, other, entry), (other, run, entry)][: 2 if shift else 1]
+                    self.entries.append((run, other, entry))
+                    if shift:
+                        self.entries.append((other, run, entry))
         self.size = sum(len(down) * len(across) for down, across, _ in self.entries)
 
 

@@ -207,7 +207,7 @@ class _Sample:
         indices, coefficients = zip(
             *((i, w) for i, w in zip(rows, weights, strict=True) if w), strict=True
         )
-        shown = ", ".join(f"X[{i}]" for i in indices[:6]) + ", ..." * (len(indices) > 6)
+        shown = ", ".join(f"X[{i}]" for i in indices[:6]) + (", ..." if len(indices) > 6 else "")
         reason = (
             f"no α separates label {label!r} from the rest: the rows of {shown} cancel, "
             "with positive coefficients on that label and negative ones on the others"

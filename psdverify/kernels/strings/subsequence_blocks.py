@@ -11,14 +11,9 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats, Integers
-from psdverify.kernels.features import (
-    Features,
-    feature_product,
-    pair_count,
-    shifted_product,
-    weighted_sum,
-)
+from psdverify.kernels.features import Features, feature_product, pair_count, shifted_product
 from psdverify.kernels.memory import require_memory
+from psdverify.kernels.pointwise import weighted_sum
 from psdverify.kernels.strings.diagonals import float_diagonals
 from psdverify.kernels.strings.letters import Encoded
 from psdverify.terms.weights import coupling

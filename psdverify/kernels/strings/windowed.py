@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,24 +51,40 @@ WindowPower = Annotated[Count, Scale, Option("The power of each window.")]
 SumPower = Annotated[Count, Scale, Option("The power of the sum over windows.")]
 
 
+class _Settings(NamedTuple):
+    """The parameters of any window kernel. Unlike those of a ``Codon``, they may be symbols."""
+
+    window: tuple[Any, ...]
+    d1: int
+    d2: int
+    shift_weight: Any = 0
+    confined: bool = False
+
+    @property
+    def last_shifted(self) -> int:
+        """The greatest offset from a window's centre at which a shifted pair may start."""
+        half = len(self.window) - 1
+        return half - CODON if self.confined else half
+
+
 class _Windows(Kernel):
     window: Any
     d1: int
     d2: int
 
     @property
-    def _parameters(self) -> dict[str, Any]:
+    def _settings(self) -> _Settings:
         read_order(self.d1 * self.d2, "d1 times d2")
-        return {"window": self.window, "d1": self.d1, "d2": self.d2}
+        return _Settings(self.window, self.d1, self.d2)
 
 
 class _WindowKernel(_Windows, AlignedKernel):
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        (strings, length), parameters = self._aligned(inputs), self._parameters
-        if not parameters.get("shift_weight") and 2 * len(self.window) < _PATTERN_BITS:
-            return _raised(_pattern_blocks(strings, parameters), parameters)
+        (strings, length), settings = self._aligned(inputs), self._settings
+        if not settings.shift_weight and 2 * len(self.window) < _PATTERN_BITS:
+            return _raised(_pattern_blocks(strings, settings), settings)
         letters = len(strings.alphabet) - padded_letters(strings, length + CODON)  # A blank is 0.
-        return _raised(_sliding_blocks(letters, strings.lengths, parameters), parameters)
+        return _raised(_sliding_blocks(letters, strings.lengths, settings), settings)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, symbolic for symbolic ones."""
@@ -79,7 +95,7 @@ class _WindowKernel(_Windows, AlignedKernel):
             (a[i + CODON : i + CODON + 1] == [b[i]]) + (b[i + CODON : i + CODON + 1] == [a[i]])
             for i in range(len(same))
         ]
-        return _exact_windows(same, shifted, self._parameters)
+        return _exact_windows(same, shifted, self._settings)
 
 
 @dataclass(eq=False)
@@ -120,11 +136,11 @@ class CodonImproved(_WindowKernel):
     allow_indefinite: AllowIndefinite = False
 
     @property
-    def _parameters(self) -> dict[str, Any]:
-        return super()._parameters | {"shift_weight": self.shift_weight, "confined": self.confined}
+    def _settings(self) -> _Settings:
+        return super()._settings._replace(shift_weight=self.shift_weight, confined=self.confined)
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return self._with_options(Codon(**self._parameters), alphabet)
+        return self._with_options(Codon(**self._settings._asdict()), alphabet)
 
 
 @dataclass(eq=False)
@@ -145,7 +161,7 @@ class ScoredLocality(_Windows):
     def _prepare(self, inputs: list[Any]) -> Blocks:
         scores, lengths = float_scores(inputs)
         padded = side_by_side(scores, lengths, aligned_length(inputs, lengths, self.align), 0)
-        return _raised(_sliding_blocks(padded, lengths, self._parameters), self._parameters)
+        return _raised(_sliding_blocks(padded, lengths, self._settings), self._settings)
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact scores and parameters, symbolic for symbolic ones."""
@@ -155,21 +171,13 @@ class ScoredLocality(_Windows):
             return self._float_pair(inputs)
         aligned_length(inputs, np.array([len(a), len(b)]), self.align)
         products = [p * q for p, q in zip(a, b, strict=False)]
-        return _exact_windows(products, [0] * len(products), self._parameters)
+        return _exact_windows(products, [0] * len(products), self._settings)
 
 
-def _last_shifted(parameters: Mapping[str, Any]) -> int:
-    """The greatest offset from a window's centre at which a shifted pair may start."""
-    half = len(parameters["window"]) - 1
-    return half - CODON if parameters.get("confined") else half
-
-
-def _exact_windows(
-    same: Sequence[Any], shifted: Sequence[int], parameters: Mapping[str, Any]
-) -> Any:
-    gammas = parameters["window"][:0:-1] + parameters["window"]
+def _exact_windows(same: Sequence[Any], shifted: Sequence[int], settings: _Settings) -> Any:
+    gammas = settings.window[:0:-1] + settings.window
     width = len(gammas)
-    reach = max(0, width // 2 + _last_shifted(parameters) + 1)
+    reach = max(0, width // 2 + settings.last_shifted + 1)
     windows = Counter(
         (tuple(same[start : start + width]), tuple(shifted[start : start + reach]))
         for start in range(len(same) - width + 1)
@@ -178,47 +186,44 @@ def _exact_windows(
     def weigh(terms: Sequence[Any]) -> Any:
         return sum(gamma * term for gamma, term in zip(gammas, terms, strict=False) if term != 0)
 
-    shift_weight = parameters.get("shift_weight", 0)
     total = sum(
-        count * (weigh(plain) + shift_weight * weigh(moved)) ** parameters["d1"]
+        count * (weigh(plain) + settings.shift_weight * weigh(moved)) ** settings.d1
         for (plain, moved), count in windows.items()
     )
-    return total ** parameters["d2"]
+    return total**settings.d2
 
 
-def _raised(sums: Blocks, parameters: Mapping[str, Any]) -> Blocks:
-    return Pointwise(lambda values: integer_power(values, parameters["d2"]), sums)
+def _raised(sums: Blocks, settings: _Settings) -> Blocks:
+    return Pointwise(lambda values: integer_power(values, settings.d2), sums)
 
 
 def _lane_lengths(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.concatenate([lengths, np.full(-len(lengths) % LANES, lengths[-1])])
 
 
-def _sliding_blocks(
-    rows: NDArray[Any], lengths: NDArray[np.int64], parameters: Mapping[str, Any]
-) -> Blocks:
+def _sliding_blocks(rows: NDArray[Any], lengths: NDArray[np.int64], settings: _Settings) -> Blocks:
     from psdverify.kernels.loops.windows import window_sums
 
-    window = as_floats(parameters["window"], "window")
-    (shift_weight,) = as_floats([parameters.get("shift_weight", 0)], "shift_weight")
+    window = as_floats(settings.window, "window")
+    (shift_weight,) = as_floats([settings.shift_weight], "shift_weight")
     half = len(window) - 1
-    confined = bool(shift_weight) and _last_shifted(parameters) < half
+    confined = bool(shift_weight) and settings.last_shifted < half
     terms_shape = 1 + confined, 2 * half + max(_STRETCH, 2 * half), LANES
     offsets = np.outer(np.arange(half + 1), [-1, 1])
-    plain = confined & (offsets > _last_shifted(parameters))
+    plain = confined & (offsets > settings.last_shifted)
     taps = (plain * terms_shape[1] + half + offsets) * LANES
-    settings = _lane_lengths(lengths), window, taps, shift_weight, parameters["d1"]
-    blocks = LaneBlocks(window_sums, rows.transpose(0, 2, 1).copy(), terms_shape, *settings)
+    arguments = _lane_lengths(lengths), window, taps, shift_weight, settings.d1
+    blocks = LaneBlocks(window_sums, rows.transpose(0, 2, 1).copy(), terms_shape, *arguments)
     blocks.cost = rows.shape[2] * (2 + len(window)) / 12
     return blocks
 
 
-def _pattern_blocks(strings: Encoded, parameters: Mapping[str, Any]) -> Blocks:
+def _pattern_blocks(strings: Encoded, settings: _Settings) -> Blocks:
     from psdverify.kernels.loops.patterns import pattern_sums
 
     planes = bit_planes(strings)
-    settings = _lane_lengths(strings.lengths), *_tables(parameters["window"], parameters["d1"])
-    blocks = LaneBlocks(pattern_sums, planes, (planes.shape[1], LANES), *settings)
+    arguments = _lane_lengths(strings.lengths), *_tables(settings.window, settings.d1)
+    blocks = LaneBlocks(pattern_sums, planes, (planes.shape[1], LANES), *arguments)
     blocks.cost = 2 + strings.longest / 6
     return blocks
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats
-from psdverify.kernels.features import Features, feature_product, renumber, weighted_sum
+from psdverify.kernels.features import Features, feature_product, renumber
 from psdverify.kernels.memory import require_memory
+from psdverify.kernels.pointwise import weighted_sum
 from psdverify.kernels.products import in_slabs, sum_in_threads
 
 _BYTES_PER_WORD = 40
