@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from html import escape
-from importlib import import_module
-from importlib.util import find_spec
 
 from psdverify.explain.prose import Argument, Prose, TeX, argue, say, state
 from psdverify.proof.derivation import Deferred, Derivation
 from psdverify.terms.base import Claim
 from psdverify.terms.data import Data
+from psdverify.topics import load_topic
 from psdverify.witnesses.base import Witness
 
 _SHOWN_INPUTS = 20
@@ -91,8 +90,7 @@ def summary(derivation: Derivation) -> str:
 
 
 def _load(record: Data) -> None:
-    if find_spec(module := f"psdverify.explain.{record.topic()}"):
-        import_module(module)
+    load_topic("explain", record.topic())
 
 
 def _statement(claim: Claim) -> Prose:

@@ -11,14 +11,13 @@ from psdverify.proof.closure.definition import Definition
 from psdverify.proof.closure.restriction import Restriction
 from psdverify.proof.comparisons.written_out import WrittenOut
 from psdverify.proof.derivation import Derivation, Step, check
-from psdverify.terms.base import Claim, Inputs, Term, letter_names
+from psdverify.terms.base import DNA, Claim, Inputs, Term, letter_names
 from psdverify.terms.checks import ProofError, allowance
 from psdverify.terms.closure import Named
 from psdverify.terms.comparisons import Polynomial
 from psdverify.terms.lifts import Lift
 from psdverify.theory.prover import load_tactics, natural_domain
 from psdverify.verdict import Verdict
-from psdverify.witnesses.strings import DNA
 
 _WORK = 6 * 10**6
 _WORK_TO_WRITE = 10**6

@@ -11,11 +11,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from psdverify.files import PathLike, atomic_path
-
-Floats = NDArray[np.float64]
+from psdverify.linalg.band import Floats
 
 FORMATS = ("npy", "csv", "tsv", "libsvm")
 _SUFFIXES = {f".{name}": name for name in FORMATS} | {".svm": "libsvm"}

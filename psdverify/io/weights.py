@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from psdverify.files import PathLike, atomic_path
-from psdverify.io.text import read_text
+from psdverify.io.text import read_text, suffix_of
 from psdverify.io.weight_columns import read_positions
 from psdverify.numbers import MAX_DIGITS
 from psdverify.profiles import limited
@@ -30,7 +30,7 @@ def read_weights(path: PathLike, column: str | int | None = None) -> Weights:
 
     ``column`` picks a table's column by its name, or by its number from 1.
     """
-    suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(path)
     if suffix not in (".toml", ".json"):
         return Weights(read_positions(path, column))
     if column is not None:

@@ -8,13 +8,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from psdverify.kernels.driver import ROUNDING, Blocks, Floats, finite_diagonal
+from psdverify.kernels.driver import ROUNDING, SMALLEST, Blocks, Floats, finite_diagonal
 from psdverify.kernels.errors import NotPSDError, Setting
 from psdverify.kernels.inputs import Inputs, record_name
 from psdverify.kernels.memory import require_memory
 
 _SINGLE_PRECISION = 2.0**-22
-_UNDERFLOW = float(np.finfo(float).tiny)
 _MOST_NAMED = 5
 _NEGLIGIBLE = 1e-12  # A share of a vector that is only noise from solving for it.
 
@@ -40,7 +39,7 @@ class Audit:
         """A bound on the rounding error of each k(x, x)."""
         cancelled = self.blocks.rounding(range(len(self.inputs)))
         sizes = np.abs(self._diagonal) + (0 if cancelled is None else cancelled / ROUNDING)
-        return self.precision * sizes + _UNDERFLOW
+        return self.precision * sizes + SMALLEST
 
     def diagonal(self) -> Floats:
         """k(x, x) for each input, none of which is negative."""

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.computation import Computation
-from psdverify.kernels.driver import Blocks, Floats, finite_diagonal
+from psdverify.kernels.driver import SMALLEST, Blocks, Floats, finite_diagonal
 from psdverify.kernels.errors import KernelError
 from psdverify.kernels.inputs import Inputs, record_name
 from psdverify.kernels.parameterized import Declaration
 from psdverify.kernels.parameters import map_numbers
 from psdverify.kernels.products import multiply
 
-_SMALLEST = float(np.finfo(float).tiny)  # Floats below it have lost digits.
 _TRUSTED = 2.0**22  # A diagonal value this far above its bound on rounding keeps nine digits.
 
 
@@ -30,7 +29,7 @@ class Cosines(Blocks):
             self.errors = self.inner.rounding(range(len(inputs)))
         cancelled = self._recompute_cancelled(diagonal)
         refuse_negative(inputs, diagonal)
-        small = np.flatnonzero(diagonal < _SMALLEST).tolist()
+        small = np.flatnonzero(diagonal < SMALLEST).tolist()
         self._refuse_underflow([i for i in small if diagonal[i] or i not in cancelled], diagonal)
         self.exact_rows = [i for i in cancelled if diagonal[i]]
         self.squares = np.where(diagonal > 0, diagonal, np.inf)

@@ -19,6 +19,8 @@ Integers = NDArray[np.integer[Any]]
 
 #: A generous bound on the error of a computed sum, relative to the sum of its terms' sizes.
 ROUNDING = 2.0**-44
+#: Floats below this have lost digits to underflow.
+SMALLEST = float(np.finfo(float).tiny)
 
 _WORTH_THREADS = 400_000  # Nanoseconds of work, below which waking the pool costs more.
 _TILE_VALUES = 2**17  # A megabyte, which stays in the cache while it is checked and copied.

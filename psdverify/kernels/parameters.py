@@ -18,6 +18,7 @@ from psdverify.kernels.driver import Floats
 from psdverify.kernels.errors import SymbolicError
 from psdverify.kernels.inputs import is_ordered
 from psdverify.numbers import exact_or_symbolic, is_symbolic, to_fraction, whole_number
+from psdverify.terms.matrices import plain
 
 MAX_ORDER = 100_000
 
@@ -184,7 +185,7 @@ def as_value(value: Any, rounded: bool) -> Any:
     number = to_fraction(value)
     if rounded:
         return float(as_floats([number], "the kernel's value")[0])
-    return number.numerator if number.denominator == 1 else number
+    return plain(number)
 
 
 def map_numbers(change: Callable[[Any], Any], value: Any) -> Any:

@@ -26,7 +26,7 @@ from psdverify.terms import closure, lifts
 from psdverify.terms.base import Claim, Inputs, Rows, Term, UpToPosition
 from psdverify.terms.checks import ProofError
 from psdverify.terms.codon import Codon
-from psdverify.terms.matrices import Given
+from psdverify.terms.matrices import Given, plain
 from psdverify.terms.numerals import read_number
 from psdverify.terms.samples import Sample
 from psdverify.terms.weights import Coefficients
@@ -111,8 +111,7 @@ def _numbers(texts: Any) -> Any:
 
 
 def _count(text: Any) -> Any:
-    number = read_number(text)
-    return number.numerator if number.denominator == 1 else number
+    return plain(read_number(text))
 
 
 def _coefficients(weights: Json) -> Coefficients:

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 
 from psdverify.terms.data import Data, PositiveCount
 
+DNA = ("A", "C", "G", "T")
+
 Status = Literal["psd", "not_psd", "undecided"]
 Proved = Literal["psd"]
 Refuted = Literal["not_psd"]

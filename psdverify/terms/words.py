@@ -7,13 +7,12 @@ from fractions import Fraction
 from math import comb
 from typing import Annotated
 
-from psdverify.terms.base import Inputs, Letters, Term, show_letters
+from psdverify.terms.base import DNA, Inputs, Letters, Term, show_letters
 from psdverify.terms.checks import arithmetic_work, spend
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import LeftAligned, Lift
 from psdverify.terms.numerals import bit_size, common_denominator, scaled_to_integers
 
-DNA = ("A", "C", "G", "T")
 MAX_WORD_LENGTH = 100
 WordLength = Annotated[int, lambda length: 1 <= length <= MAX_WORD_LENGTH]
 

@@ -54,13 +54,13 @@ def theorem1(weights: Weights) -> Verdict:
 
     zero = None
     for a, chain in enumerate(CoefficientMatrix(weights.with_shifts({shift: 1})).chains(), 1):
-        for b, value in enumerate(
-            chain_values(chain.weights.with_shifts({1: shift_weight}), "gamma"), 1
-        ):
+        gammas = chain_values(chain.weights.with_shifts({1: shift_weight}), "gamma")
+        for b, value in enumerate(gammas, 1):
             if value < 0:
                 reason = f"Theorem 1: γ is negative at (a, b) = ({a}, {b})"
                 return replace(verify_weights(weights), reason=reason, build_derivation=by_gamma)
-            zero = zero or ((a, b) if value == 0 else None)
+            if value == 0 and zero is None:
+                zero = a, b
     if zero:
         return _not_shown(weights, "Theorem 1", f"γ is 0 at (a, b) = {zero}, the marginal case")
     return proved

@@ -140,9 +140,8 @@ def shift_bound(positions: Iterable[Any] | PeriodicWeights | None, shift: int = 
     alone = {whole_number(shift, "shift"): 1}
     weights: Weights | PeriodicWeights
     if isinstance(positions, PeriodicWeights):
-        weights = PeriodicWeights(
-            Weights(positions.positions).require_numbers().stored_positions, alone
-        )
+        period = Weights(positions.positions).require_numbers()
+        weights = PeriodicWeights(period.stored_positions, alone)
     else:
         weights = Weights(positions, alone).require_numbers()
     found = margin(weights)

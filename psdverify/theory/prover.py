@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial, singledispatch
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from psdverify.proof.derivation import Derivation, Rule, derive
 from psdverify.terms.base import Claim, Decided, Domain, Inputs, Status, Term, letter_names
 from psdverify.terms.checks import ProofError
+from psdverify.topics import load_topic
 from psdverify.verdict import Json, Verdict, Witness, narrowest_domain
 from psdverify.witnesses.base import witness_of
 
@@ -64,14 +63,8 @@ def find_witness(term: Any, derivation: Derivation) -> Witness | None:
 
 def load_tactics(term: Term) -> Term:
     """The term, once the tactics of its topic are registered."""
-    if term.topic() not in _LOADED:
-        if find_spec(module := f"psdverify.theory.tactics.{term.topic()}"):
-            import_module(module)
-        _LOADED.add(term.topic())
+    load_topic("theory.tactics", term.topic())
     return term
-
-
-_LOADED: set[str] = set()
 
 
 def decide(term: Term, domain: Domain) -> Finding:
@@ -114,10 +107,8 @@ def verify_term(
     domain = natural_domain(load_tactics(term), inputs)
     finding = decide(term, domain)
     if not (derivation := finding.derivation):
-        margin = partial(margin_of, term, domain)
-        return Verdict(
-            "undecided", term.covers(domain, "undecided"), finding.reason, build_margin=margin
-        )
+        covers, margin = term.covers(domain, "undecided"), partial(margin_of, term, domain)
+        return Verdict("undecided", covers, finding.reason, build_margin=margin)
 
     def witness() -> Witness | None:
         if finding.status == "psd":

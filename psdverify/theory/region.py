@@ -167,8 +167,8 @@ class Region:
 
     def _title(self) -> str:
         where = "every length" if self.weights.length is None else f"length {self.weights.length}"
-        which = "s of shifts" if len(self.shifts) > 1 else " of shift"
-        return f"Admissible weight{which} {', '.join(map(str, self.shifts))} at {where}"
+        which = "weights of shifts" if len(self.shifts) > 1 else "weight of shift"
+        return f"Admissible {which} {', '.join(map(str, self.shifts))} at {where}"
 
     def _rows(self) -> dict[str, str]:
         held = [f"{s} = {show_number(weight)}" for s, weight in self.weights.shifts.items()]

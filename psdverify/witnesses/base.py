@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import singledispatch
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from psdverify.files import PathLike, atomic_path
 from psdverify.proof.derivation import Derivation
 from psdverify.terms.numerals import show_number, write_number
+from psdverify.topics import load_topic
 
 _SHOWN_INPUTS = 20
 
@@ -56,6 +55,5 @@ def witness_of(step: Derivation) -> Witness | None:
     """The witness of a refutation; None if it has none, or one too large to build."""
     step = step.resolved()
     rule: Any = step.rule
-    if find_spec(module := f"psdverify.witnesses.{rule.topic()}"):
-        import_module(module)
+    load_topic("witnesses", rule.topic())
     return build(rule, step)

@@ -7,10 +7,11 @@ import math
 from psdverify.proof.codon.five_strings import FiveStrings
 from psdverify.proof.codon.summed_windows import SummedWindows
 from psdverify.proof.derivation import Derivation
+from psdverify.terms.base import DNA
 from psdverify.terms.numerals import bit_size
 from psdverify.witnesses.base import Witness, build
 from psdverify.witnesses.matrices import negative_vector
-from psdverify.witnesses.strings import DNA, MAX_WITNESS_LETTERS, mutation_witness, spell
+from psdverify.witnesses.strings import MAX_WITNESS_LETTERS, mutation_witness, spell
 
 _MAX_VALUE_BITS = 10**6
 

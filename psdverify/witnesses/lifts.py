@@ -14,12 +14,12 @@ from psdverify.proof.lifts.differences import Differences
 from psdverify.proof.lifts.mutations import Mutations
 from psdverify.proof.lifts.one_length import OneLength
 from psdverify.proof.lifts.spans import Spans, expand
+from psdverify.terms.base import DNA
 from psdverify.terms.lifts import Subsequences
 from psdverify.terms.matrices import Rational
 from psdverify.witnesses.base import Witness, build, witness_of
 from psdverify.witnesses.matrices import negative_vector
 from psdverify.witnesses.strings import (
-    DNA,
     MAX_WITNESS_LETTERS,
     Alphabet,
     Weighted,

@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
+from psdverify.terms.base import DNA
 from psdverify.terms.matrices import Rational
 from psdverify.witnesses.base import Witness
 
@@ -15,7 +16,6 @@ Alphabet = Sequence[Hashable]
 #: A word over letter numbers, and its coefficient.
 Weighted = tuple[tuple[int, ...], Rational]
 
-DNA = tuple("ACGT")
 MAX_WITNESS_LETTERS = 5 * 10**7
 
 

@@ -12,7 +12,8 @@ from psdverify.proof.derivation import Derivation
 from psdverify.proof.words.kept_letters import KeptLetters
 from psdverify.proof.words.krawtchouk import Krawtchouk
 from psdverify.proof.words.lone_words import LoneWords
-from psdverify.terms.words import DNA, Mismatches
+from psdverify.terms.base import DNA
+from psdverify.terms.words import Mismatches
 from psdverify.witnesses.base import Witness, build, witness_of
 from psdverify.witnesses.matrices import negative_vector
 from psdverify.witnesses.strings import MAX_WITNESS_LETTERS, spell

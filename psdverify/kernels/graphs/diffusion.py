@@ -12,11 +12,12 @@ from psdverify.alphabets import Alphabet
 from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.errors import KernelError
-from psdverify.kernels.graphs.encoding import Integers, encode_graphs, is_graph
+from psdverify.kernels.graphs.encoding import encode_graphs, is_graph
 from psdverify.kernels.graphs.exponential import exponential_blocks
 from psdverify.kernels.inputs import record_name
 from psdverify.kernels.parameters import Attribute, Kind, as_floats, nonnegative
 from psdverify.kernels.symmetric import read_symmetric
+from psdverify.linalg.band import Integers
 from psdverify.numbers import exact
 from psdverify.terms.base import Term
 

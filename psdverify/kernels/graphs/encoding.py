@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.errors import KernelError, Record, Setting
+from psdverify.linalg.band import Integers
 from psdverify.numbers import exact
-
-Integers = NDArray[np.int64]
 
 
 class Arrays(NamedTuple):

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats
-from psdverify.kernels.graphs.encoding import Integers
 from psdverify.kernels.memory import require_memory
+from psdverify.linalg.band import Integers
 from psdverify.runtime import in_threads
 
 _ALWAYS_WHOLE = 64  # Vertices.

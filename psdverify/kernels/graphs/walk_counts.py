@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats
-from psdverify.kernels.graphs.encoding import Graphs, Integers
+from psdverify.kernels.graphs.encoding import Graphs
 from psdverify.kernels.graphs.walk_products import ProductWalks, Series
 from psdverify.kernels.inner_products import InnerProducts
 from psdverify.kernels.memory import require_memory
+from psdverify.linalg.band import Integers
 
 _FIRST_STEPS = 1023
 _MOST_STEPS = 2**16 - 1

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats
-from psdverify.kernels.graphs.encoding import Graphs, Integers
+from psdverify.kernels.graphs.encoding import Graphs
 from psdverify.kernels.memory import require_memory
+from psdverify.linalg.band import Integers
 
 _GEOMETRIC_STEPS = 2000  # About the work of solving the linear system instead.
 _EXPONENTIAL_STEPS = 8000  # By then the terms have vanished or overflowed.

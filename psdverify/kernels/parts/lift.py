@@ -153,9 +153,8 @@ class Lift(WeightedKernel):
                 if self.position is None:
                     found.places.extend([1] * len(parts))
                 else:
-                    found.places.extend(
-                        _checked_places([*map(self.position, parts)], weights.length)
-                    )
+                    places = list(map(self.position, parts))
+                    found.places.extend(_checked_places(places, weights.length))
                 found.sizes.append(len(parts))
         except Exception as error:
             error.add_note(f"while taking the parts of {record_name(inputs, len(found.sizes))}")

@@ -26,8 +26,8 @@ from psdverify.kernels.strings.mismatch_blocks import MismatchBlocks, mismatch_c
 from psdverify.kernels.strings.string_kernel import BothStrands, StringKernel
 from psdverify.kernels.strings.words import Words
 from psdverify.mismatch_weights import ForLength, leslie, lsgkm
-from psdverify.terms.base import Term
-from psdverify.terms.words import DNA, MAX_WORD_LENGTH, Mismatches, eigenvalues
+from psdverify.terms.base import DNA, Term
+from psdverify.terms.words import MAX_WORD_LENGTH, Mismatches, eigenvalues
 
 _NAMED: dict[str, Callable[..., Any]] = {"lsgkm": lsgkm, "leslie": leslie}
 _SIGNED_LIST: Kind = get_args(Numbers)[1]

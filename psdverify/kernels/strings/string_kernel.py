@@ -15,11 +15,11 @@ from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.inputs import read_once
 from psdverify.kernels.parameters import Flag, Kind, Option
 from psdverify.kernels.strings.letters import Encoded, encode
-from psdverify.terms.base import Term, letter_names
+from psdverify.terms.base import DNA, Term, letter_names
 from psdverify.terms.closure import Constant
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import LeftAligned, Lift
-from psdverify.terms.words import DNA, Ignoring, Mismatches
+from psdverify.terms.words import Ignoring, Mismatches
 
 _ONLY_IN_PROTEINS = set("EFILPQ")
 

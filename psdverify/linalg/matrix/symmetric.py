@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from psdverify.linalg.band import Band, Floats, Integers, Rational, Split, Vector, split_number
+from psdverify.linalg.band import (
+    Band,
+    Floats,
+    Integers,
+    Rational,
+    Split,
+    Vector,
+    split_number,
+    split_numbers,
+)
 from psdverify.linalg.cholesky import UNIT_ROUNDOFF
 from psdverify.linalg.matrix.reading import Stored, block, is_dense, nonzero_entries, rational
 
@@ -78,7 +87,7 @@ class Symmetric(Band):
         relative, absolute = self.allowance
         main = np.maximum(self._main, 0)
         if main.dtype == object:
-            mantissas, exponents = map(np.array, zip(*map(split_number, main), strict=True))
+            mantissas, exponents = split_numbers(main)
         else:
             mantissas, exponents = np.frexp(main.astype(working_type(main)))
         mantissas = mantissas.astype(np.float64) * float(1 + relative)
@@ -91,11 +100,9 @@ class Symmetric(Band):
         return mantissas, (exponents + carries).astype(np.int32)
 
     def _stored(self, row: int, column: int) -> Any:
-        return (
-            self.values[row, column]
-            if is_dense(self.values)
-            else self._listed.get((row, column), 0)
-        )
+        if is_dense(self.values):
+            return self.values[row, column]
+        return self._listed.get((row, column), 0)
 
     @cached_property
     def _listed(self) -> dict[tuple[int, int], Rational]:

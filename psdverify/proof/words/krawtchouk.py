@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from psdverify.proof.derivation import Rule
-from psdverify.terms.base import Claim, Decided, Inputs
+from psdverify.terms.base import DNA, Claim, Decided, Inputs
 from psdverify.terms.checks import require
-from psdverify.terms.words import DNA, Mismatches, eigenvalues
+from psdverify.terms.words import Mismatches, eigenvalues
 
 
 class Krawtchouk(Rule):

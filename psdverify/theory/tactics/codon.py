@@ -8,12 +8,11 @@ from psdverify.proof.codon.confined_window import ConfinedWindow
 from psdverify.proof.codon.five_strings import FiveStrings
 from psdverify.proof.codon.summed_windows import SummedWindows
 from psdverify.proof.codon.unshifted import Unshifted
-from psdverify.terms.base import Inputs
+from psdverify.terms.base import DNA, Inputs
 from psdverify.terms.codon import CODON, Codon
 from psdverify.theory.kernel_margins import codon_margin
 from psdverify.theory.prover import Finding, attempt, margin_of, tactic
 from psdverify.theory.tactics.lifts import restricted
-from psdverify.witnesses.strings import DNA
 
 margin_of.register(Codon, codon_margin)
 

@@ -18,7 +18,7 @@ from psdverify.proof.lifts.mutations import Mutations
 from psdverify.proof.lifts.one_length import OneLength
 from psdverify.proof.lifts.padding import Padding
 from psdverify.proof.lifts.spans import Spans
-from psdverify.terms.base import Domain, Inputs, Rows, Term, UpToPosition, show_letters
+from psdverify.terms.base import DNA, Domain, Inputs, Rows, Term, UpToPosition, show_letters
 from psdverify.terms.lifts import LeftAligned, Lift, Parts, Table, Words
 from psdverify.theory.kernel_margins import lift_margin
 from psdverify.theory.prover import (
@@ -36,7 +36,6 @@ from psdverify.theory.tactics.closure import part_failure
 from psdverify.verdict import Witness
 from psdverify.witnesses.base import witness_of
 from psdverify.witnesses.matrices import negative_vector
-from psdverify.witnesses.strings import DNA
 
 _MAX_WITNESS_LENGTH = 2**13
 

@@ -15,12 +15,12 @@ from psdverify.proof.words.lone_words import LoneWords
 from psdverify.proof.words.masks import Masks
 from psdverify.proof.words.no_words import NoWords
 from psdverify.proof.words.whole_words import WholeWords
-from psdverify.terms.base import Domain, Inputs, show_letters
+from psdverify.terms.base import DNA, Domain, Inputs, show_letters
 from psdverify.terms.checks import ProofError, allowance
 from psdverify.terms.codon import Codon
 from psdverify.terms.lifts import Table
 from psdverify.terms.numerals import show_number
-from psdverify.terms.words import DNA, Ignoring, Mismatches, eigenvalues, krawtchouk
+from psdverify.terms.words import Ignoring, Mismatches, eigenvalues, krawtchouk
 from psdverify.theory.kernel_margins import lift_margin
 from psdverify.theory.prover import (
     Finding,

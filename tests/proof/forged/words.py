@@ -7,10 +7,10 @@ from psdverify.proof.words.krawtchouk import Krawtchouk
 from psdverify.proof.words.lone_words import LoneWords
 from psdverify.proof.words.masks import Masks
 from psdverify.proof.words.no_words import NoWords
-from psdverify.terms.base import Claim, Inputs
+from psdverify.terms.base import DNA, Claim, Inputs
 from psdverify.terms.lifts import Lift, Table, Words
 from psdverify.terms.weights import Coefficients
-from psdverify.terms.words import DNA, Ignoring, Mismatches
+from psdverify.terms.words import Ignoring, Mismatches
 
 #: PSD on one letter, and on no more.
 FLIPPED = Mismatches(1, (1, 2))
