@@ -100,7 +100,8 @@ def shifted_product(
         raise ValueError(f"a position is {stride}, which is too large: number them from 1")
     cells, numbers = renumber(features.keys.astype(np.int64) * stride + places - 1)
     keys, places = np.divmod(cells, max(stride, 1))
-    every, entries = np.arange(len(cells)), []
+    every = np.arange(len(cells))
+    entries: list[Entries] = []
     for shift, coefficients in band_entries(weights, places + 1):
         found = every
         if shift:

@@ -70,7 +70,7 @@ class ExactList(tuple[Any, ...], Packed):
         # Without what is cached, so that equal lists pickle alike.
         return type(self).of, (self.table, self.codes)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if dtype == np.float64:
             return np.array(self.rounded, copy=copy)
         return np.array(list(self), dtype=dtype)
