@@ -130,3 +130,8 @@ def test_decimals_that_were_read_into_an_array():
     x = points(6) * 10.0 ** np.arange(-1, 5)[:, None]
     assert_not_accused(np.char.mod("%.6g", x @ x.T).astype(float))
     assert_not_accused((points(6) @ points(6).T / 1000).round(6).astype(np.float32))
+
+
+def test_exact_halves_are_not_taken_for_single_precision():
+    x = np.arange(1000, 1060)
+    assert verify(np.outer(x, x) - np.eye(60) / 2).status == "not_psd"

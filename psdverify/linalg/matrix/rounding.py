@@ -173,7 +173,7 @@ def _is_widened(sample: Floats, relative: float, absolute: float) -> bool:
     if 2 * len(singles) < len(sample):
         return False
     lowest = _lowest_bits(singles)
-    could_be_a_count = (lowest >= 1) & (singles <= 2**24)
+    could_be_a_count = (lowest >= 1 / 4) & (singles <= 2**24)  # With weights of 1/2 or 1/4.
     return bool(np.count_nonzero((singles > 2**16 * lowest) & ~could_be_a_count) >= 3)
 
 
