@@ -75,10 +75,10 @@ def rows() -> Iterator[Row]:
 
 def main(seeds: Sequence[int]) -> None:
     """Print the table of errors."""
-    print("| Data | Flat | Learned | Learned, `by_position=False` |\n|---|--:|--:|--:|")
+    print("| Data | Flat | Learned by position | Learned, one weight a shift |\n|---|--:|--:|--:|")
     for name, data in data_sets():
         flat = flat_model(data)
-        models = flat, LearnedWeights(flat), LearnedWeights(flat, by_position=False)
+        models = flat, *(LearnedWeights(flat, by_position=flag) for flag in (True, False))
         errors = (f"{error(model, data, seeds):.2f}" for model in models)
         print(f"| {name} | {' | '.join(errors)} |", flush=True)
 

@@ -32,15 +32,17 @@ def learn_weights(
     *,
     sample_weight: Any = None,
     task: Task = "auto",
-    by_position: bool = True,
+    by_position: bool | None = None,
 ) -> Weights:
     """Position and shift weights that fit the labels ``y`` of the strings ``X``, proved PSD.
 
     ``kernel`` is a ``WeightedDegree`` or a ``Shifted``, or is built from one, as by
-    ``normalized()``. Its own weights play no part. Each shift up to ``max_shift`` gets a weight
-    for each position, or with ``by_position=False`` one weight, as in the paper. The position
-    weights have a mean of 1. The less the labels say, the nearer the result is to flat positions
-    with ``profiles.raetsch(max_shift)``.
+    ``normalized()``. Its own weights play no part. The position weights have a mean of 1. The less
+    the labels say, the nearer the result is to flat positions with ``profiles.raetsch(max_shift)``.
+
+    With ``by_position=True`` each shift up to ``max_shift`` gets a weight for each position, and
+    with False one weight, as in the paper. The default is True if all strings have one length.
+    Otherwise they are seldom aligned at a site, and so many weights would only fit noise.
 
     ``y`` holds classes, or measurements if some are not whole numbers. ``task="classes"`` or
     ``"regression"`` says which. Pass training data only: ``psdverify.sklearn.LearnedWeights``
@@ -48,17 +50,20 @@ def learn_weights(
     """
     if whole_number(max_shift, "max_shift", 0) > MAX_SHIFT:
         raise ValueError(f"max_shift is {max_shift}, and the limit is {MAX_SHIFT}")
-    by_position = read_flag(by_position, "by_position")
     path, inputs = learnable_path(kernel), Inputs(as_inputs(X, "X"))
     kept, labels = label_columns(y, len(inputs), sample_weight, task)
     part: Any = kernel._checked()
     for name in path:
         inputs = part._images(inputs) if isinstance(part, Mapped) else inputs
         part = getattr(part, name)
+    if by_position is not None:
+        by_position = read_flag(by_position, "by_position")
     with one_blas_thread():
         scores, chance = alignment_scores(part, inputs, kept, labels, max_shift)
         shares = pair_shares(part, inputs, kept)
         band = estimate(scores / shares, chance / shares, _default_band(*scores.shape))
+    if by_position is None:
+        by_position = len({len(inputs[index]) for index in kept}) == 1
     # Whatever the floats did, repair returns only weights that it has proved.
     return repair(_as_weights(band, by_position), tolerance=1e-3)
 

@@ -37,7 +37,12 @@ class LearnedWeights(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     def __init__(
-        self, estimator: Any, max_shift: int = 5, *, task: Task = "auto", by_position: bool = True
+        self,
+        estimator: Any,
+        max_shift: int = 5,
+        *,
+        task: Task = "auto",
+        by_position: bool | None = None,
     ) -> None:
         self.estimator, self.max_shift = estimator, max_shift
         self.task, self.by_position = task, by_position

@@ -196,3 +196,10 @@ def test_one_shift_is_plotted_as_an_interval():
     pyplot.close(plane.figure)
     with pytest.raises(ValueError, match="no shifts"):
         plot.learned(pv.Weights([1, 1]))
+
+
+def test_strings_of_unequal_lengths_get_one_weight_for_each_shift(sites):
+    strings, y = sites
+    kernel = kernels.WeightedDegree(3, align="left")
+    assert pv.learn_weights(kernel, strings, y, 2).by_position
+    assert not pv.learn_weights(kernel, [strings[0][:-1], *strings[1:]], y, 2).by_position
