@@ -160,13 +160,15 @@ ARGUMENTS = {
     "Spectrum": (
         "Bochner's theorem",
         r"""It is continuous. Apart from its limit at infinity, its spectral density is
-        $$@density$$ which is not negative for any $w > 0$.""",
+        $$@density$$ which is not negative for any $w > 0$. The checker finds that from its factors,
+        from the signs of derivatives, and by ball arithmetic.""",
         BOCHNER,
     ),
     "Spectrum, negative type": (
         "Bochner's theorem",
         r"""It is continuous. Its limit at infinity minus itself has the spectral density
-        $$@density$$ which is not negative for any $w > 0$.""",
+        $$@density$$ which is not negative for any $w > 0$. The checker finds that from its factors,
+        from the signs of derivatives, and by ball arithmetic.""",
         BOCHNER,
     ),
     "TruncatedPowers": (
@@ -198,7 +200,7 @@ ARGUMENTS = {
         SCHOENBERG_1938,
     ),
     "Geodesic": (
-        "from space to the sphere",
+        "the passage from space to the sphere",
         r"""As a function of the angle, less its value at $\pi$ and continued by 0, it is continuous
         and PSD in a space of odd dimension that is at least that of the sphere.""",
         "Gneiting (2013), Strictly and non-strictly positive definite functions on spheres, and "
@@ -237,7 +239,8 @@ ARGUMENTS = {
         r"""At the distance $@distance$ it has a singular term of the order $@order$. If a PSD
         function in $n$ dimensions is smooth at 0 up to the order $\alpha$, its spectral measure
         makes it smooth up to the order $\alpha + (n-1)/2$ elsewhere, and up to $\alpha$ at the far
-        pole of a sphere. The expansion at 0 shows that this singularity is too strong.""",
+        pole of a sphere. Here $n = @dimension$, and the expansion at 0 has only even powers below
+        the order $\alpha = @smoothness$. So this singularity is too strong.""",
         f"{BOCHNER}, or on a sphere {SCHOENBERG_1942}",
     ),
     "NegativeDensity": (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import fields
+from fractions import Fraction
 from typing import Any
 
 from psdverify.explain.formula_rules import ARGUMENTS, BASICS
@@ -12,11 +13,14 @@ from psdverify.explain.symbolic import latex_of
 from psdverify.proof.derivation import Derivation, Rule
 from psdverify.proof.formulas.tools.algebra import together
 from psdverify.proof.formulas.tools.memory import memory
-from psdverify.proof.formulas.tools.series import H
+from psdverify.proof.formulas.tools.series import Expansion, H
 from psdverify.proof.formulas.tools.setting import Setting, setting, size
+from psdverify.proof.formulas.tools.signs import by_expansion
+from psdverify.proof.formulas.tools.singularities import rough_part
 from psdverify.proof.formulas.tools.transforms import density
 from psdverify.terms.base import Claim
-from psdverify.terms.formulas import Falling, Formula, Rising
+from psdverify.terms.formulas import Falling, Formula, Rising, Sphere
+from psdverify.terms.formulas.expr import ZERO, Expr, expr
 
 _TOOLS = (
     "Arb's ball arithmetic and FLINT's polynomials, and the checker's own derivatives, expansions "
@@ -106,10 +110,26 @@ def _values(rule: Any, at: Setting, text: str) -> dict[str, Any]:
     if hasattr(rule, "culprit"):
         exponent, coefficient = rule.culprit(at)
         values["term"] = latex_of(coefficient * H**exponent)
+    if type(rule).__name__ == "Knot":
+        values["dimension"] = size(at.domain) - isinstance(at.domain, Sphere)
+        values["smoothness"] = latex_of(_smoothness(at))
     for name in "order", "gap":
         if callable(getattr(rule, name, None)):
             values[name] = latex_of(getattr(rule, name)(at))
     return values
+
+
+def _smoothness(at: Setting) -> Expr:
+    """The exponent of the first term at 0 that is no even power, or else a lower bound for it."""
+    profile, variable, _ = at.profile
+    found = []
+
+    def first(expansion: Expansion) -> Expr:
+        rough = rough_part(expansion, profile, variable, ZERO, 1)
+        found.append(expr(Fraction(min(expansion.valuation(rough), 1000)).limit_denominator(1000)))
+        return expansion.leading(rough)[0]
+
+    return by_expansion(at.parameters, first) or found[-1]
 
 
 def _listed(items: list[TeX]) -> Prose:

@@ -110,6 +110,7 @@ def test_the_explanation_states_each_kind_of_claim():
         ("sqrt(x*y)", domains.interval(-1, 1), "no finite, real value"),
         ("1/(xx*yy)", domains.space(2), "zero vector"),
         ("r**1000", domains.space(2), "exponent"),
+        ("besselk(10**8, r)", domains.space(2), "order"),
         ("9**9**9**9", domains.space(2), "exponent"),
         ("((9**200)**200)**200", domains.space(2), "bits"),
         ("1e999999999", domains.space(2), "digits"),

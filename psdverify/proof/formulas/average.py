@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from psdverify.proof.derivation import Rule
-from psdverify.proof.formulas.tools.algebra import diff
+from psdverify.proof.formulas.tools.algebra import diff, together
 from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.pieces import is_nil
 from psdverify.proof.formulas.tools.setting import S, setting
@@ -24,4 +24,4 @@ class Average(Rule):
         starts_at_zero = is_nil(limit(S**power * f, S, ZERO, 1, at.box))
         require(starts_at_zero, "the function may hold a multiple of that power")
         require(is_smooth(f, S, at.box), "the function is not shown to be smooth")
-        return [at.claim(power * f + S * diff(f, S))]
+        return [at.claim(together(power * f + S * diff(f, S)))]

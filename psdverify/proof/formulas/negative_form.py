@@ -26,11 +26,13 @@ from psdverify.terms.formulas.expr import add
 
 MAX_POINTS = 400
 Points = Annotated[tuple[Point, ...], lambda points: 0 < len(points) <= MAX_POINTS]
+#: Their size sets the precision, and so the time that a special function takes.
+Coefficients = Annotated[tuple[int, ...], lambda own: own and max(map(abs, own)) < 2**256]
 
 
 class NegativeForm(Rule):
     points: Points
-    coefficients: tuple[int, ...]
+    coefficients: Coefficients
 
     @memory()
     def check(self, term: Formula, domain: Inputs, status: Refuted) -> list[Claim]:

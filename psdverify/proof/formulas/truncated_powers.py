@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any
 
 from flint import arb
 
@@ -21,7 +21,6 @@ from psdverify.proof.formulas.tools.pieces import Piece, is_continuous, pieces
 from psdverify.proof.formulas.tools.setting import R, setting, size
 from psdverify.terms.base import Claim, Proved
 from psdverify.terms.checks import require, spend
-from psdverify.terms.data import PositiveCount
 from psdverify.terms.formulas import Formula, Space
 from psdverify.terms.formulas.expr import NAN, ONE, PI, ZERO, Expr, absolute, add, expr
 from psdverify.terms.formulas.functions import gamma, replace, sin
@@ -31,7 +30,7 @@ Powers = dict[Fraction, Expr]
 
 
 class TruncatedPowers(Rule):
-    frequency: PositiveCount
+    frequency: Annotated[int, lambda frequency: 1 <= frequency <= 256]
 
     @memory()
     def check(self, term: Formula, domain: Space, status: Proved) -> list[Claim]:

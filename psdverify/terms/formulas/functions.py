@@ -8,6 +8,7 @@ from math import factorial
 
 from psdverify.terms.formulas.expr import (
     HALF,
+    MAX_EXPONENT,
     NAN,
     ONE,
     PI,
@@ -25,7 +26,7 @@ from psdverify.terms.formulas.expr import (
     primitive,
     symbol,
 )
-from psdverify.terms.formulas.syntax import Tree, parse
+from psdverify.terms.formulas.syntax import FormulaError, Tree, parse
 
 #: The functions that pick one of several expressions by the sign of another, their guard.
 SWITCHES = ("Abs", "Min", "Max", "by_sign")
@@ -110,6 +111,8 @@ def gamma(u: Expr) -> Expr:
 
 
 def bessel(name: str, order: Expr, u: Expr) -> Expr:
+    if abs(order.value or 0) > MAX_EXPONENT:
+        raise FormulaError(f"a Bessel function's order is past the limit of {MAX_EXPONENT}")
     if leads_with_minus(order) and (name == "besselk" or order.is_integer):
         return bessel(name, -order, u) * (expr(-1) ** order if name == "besselj" else 1)
     if leads_with_minus(u) and order.is_integer and name != "besselk":
