@@ -39,17 +39,16 @@ def verify_formula(formula: Any, domain: Any, negative_type: bool = False) -> Ve
 
 
 def verdict_of(derivation: Derivation, as_vectors: bool = False) -> Verdict:
-    """A refutation for every dimension at once names one in which the formula fails."""
-    last, others = derivation, {}
-    while derivation.claim.status == "not_psd" and isinstance(last.rule, Subset):
-        (last,) = last.premises
-    claim = last.claim
-    details = {"route": "formula", "dimension": getattr(claim.domain, "dimension", 1)}
-    details["negative_type"] = getattr(claim.term, "negative_type", False)
-    if as_vectors and claim.status == "not_psd":
+    """A refutation for every dimension at once becomes that for the one in which it fails."""
+    while derivation.claim.status == "not_psd" and isinstance(derivation.rule, Subset):
+        (derivation,) = derivation.premises
+    term, domain = derivation.subject
+    dimension = getattr(domain, "dimension", 1)
+    details = {"route": "formula", "dimension": dimension, "negative_type": term.negative_type}
+    others = {}
+    if as_vectors and derivation.claim.status == "not_psd":
         others["build_witness"] = partial(_on_vectors, derivation)
-    covers = claim.term.covers(claim.domain, claim.status)
-    return Verdict.of(derivation, reason_for(last), covers=covers, details=details, **others)
+    return Verdict.of(derivation, reason_for(derivation), details=details, **others)
 
 
 def _on_vectors(derivation: Derivation) -> Witness | None:
