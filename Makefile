@@ -9,16 +9,18 @@ reproduce: $(VENV)/.with-core
 	$(BIN)/psdverify reproduce
 
 test: $(VENV)/.with-test
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadfile
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadfile $(TESTS)
 
 # The tests of other libraries' kernels. They bring in PyTorch, so `make test` does not install them.
 test-libraries: $(VENV)/.with-test $(VENV)/.with-libraries
 	$(BIN)/python -c "import GPy, gpytorch, gstools"
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest tests/search/test_libraries.py tests/test_notebooks.py -k "libraries or audit"
 
-# The main tests at the oldest versions that pyproject.toml allows, in an environment of their own.
+# The main job at the oldest versions that pyproject.toml allows, in an environment of its own:
+# the paper's claims, and the tests that lean most on other libraries.
+MAIN_JOB := tests/paper tests/proof tests/cli tests/sklearn tests/test_runtime.py tests/formulas/test_cases.py
 test-lowest:
-	$(MAKE) test reproduce VENV=.venv-lowest CONSTRAINTS=constraints-lowest.txt
+	$(MAKE) test reproduce VENV=.venv-lowest CONSTRAINTS=constraints-lowest.txt TESTS="$(MAIN_JOB)"
 
 lint: $(VENV)/.with-test
 	$(BIN)/ruff check .
