@@ -6,8 +6,10 @@ import dataclasses
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
+from psdverify.formulas.search import attempt
 from psdverify.proof.formulas.tools.balls import ball, precision
 from psdverify.proof.formulas.tools.boxes import Sign, Span, within
 from psdverify.proof.formulas.tools.pieces import is_finite, roots, value
@@ -20,6 +22,7 @@ from psdverify.proof.formulas.tools.setting import (
     T,
     X,
     Y,
+    aliases,
     constant,
     is_variable,
     setting,
@@ -27,8 +30,8 @@ from psdverify.proof.formulas.tools.setting import (
 from psdverify.proof.formulas.tools.signs import INFINITY, is_defined, limit, simplified
 from psdverify.terms.formulas import Cuboid, Formula, Line, Range, Space, Sphere
 from psdverify.terms.formulas.expr import HALF, NAN, ONE, ZERO, Expr, expr
-from psdverify.terms.formulas.functions import replace
-from psdverify.terms.formulas.syntax import FormulaError, names, parse
+from psdverify.terms.formulas.functions import build, replace
+from psdverify.terms.formulas.syntax import FormulaError, Tree, names, parse
 
 _VARIABLES = {
     Space: "r, t, xx, yy and, in one given dimension, the coordinates x1, y1, x2, y2, ...",
@@ -97,9 +100,10 @@ def real_domain(term: Formula, domain: Inputs) -> Inputs:
     """The domain, less an end or a zero vector at which the formula only has a limit.
 
     Raises ``FormulaError`` if the formula is seen to be complex, infinite or undefined there.
-    Missing such a point does no harm, as no rule calls such a formula PSD.
+    If such a point is missed, a rule calls the formula PSD only if the faulty part cancels.
     """
     at = setting(term, domain)
+    _require_real_parts(at)
     if is_defined(at.kernel, at.box):
         return domain
     if isinstance(domain, Line):
@@ -120,13 +124,38 @@ def real_domain(term: Formula, domain: Inputs) -> Inputs:
                 raise FormulaError("the formula is infinite at the zero vector")
             domain = dataclasses.replace(domain, has_zero=False)
     at = setting(term, domain)
-    for function, variable, where in _sections(at):
+    for function, variable, where in _sections(at, at.kernel):
         for point in _suspects(at, function, variable):
-            if _is_undefined(at, function, variable, point):
-                raise FormulaError(
-                    f"the formula has no finite, real value at {where.format(point)}"
-                )
+            if attempt(partial(_is_undefined, at, function, variable, point)):
+                raise _no_value(where.format(point))
     return domain
+
+
+def _require_real_parts(at: Setting) -> None:
+    """This reads the formula as it was written, since the normal form makes x of sqrt(x)**2."""
+    for margin in _margins(parse(at.term.text), aliases(at.domain)):
+        for function, variable, where in _sections(at, margin):
+            for point in _suspects(at, function, variable):
+                if at.has_sign(replace(function, {variable: point}), Sign.NEGATIVE):
+                    raise _no_value(where.format(point))
+
+
+def _margins(tree: Tree, values: dict[str, Expr]) -> Iterator[Expr]:
+    """What must not be negative, for the parts outside a piecewise one to be real."""
+    if not isinstance(tree, tuple) or tree[0] == "if":
+        return
+    name, *arguments = tree
+    for argument in arguments:
+        yield from _margins(argument, values)
+    is_root = name == "**" and (build(arguments[1], values).value or 0) % 1
+    if is_root or name in ("sqrt", "cbrt", "log"):
+        yield build(arguments[0], values)
+    elif name in ("asin", "acos", "atanh"):
+        yield 1 - build(arguments[0], values) ** 2
+
+
+def _no_value(place: str) -> FormulaError:
+    return FormulaError(f"the formula has no finite, real value at {place}")
 
 
 def _holds_end(at: Setting, end: Expr, side: int) -> bool:
@@ -135,15 +164,15 @@ def _holds_end(at: Setting, end: Expr, side: int) -> bool:
     inside = at.box.where(X, at.box[X].interior).where(Y, at.box[Y].interior)
     corner = limit(value(at.kernel, Y, X, inside), X, end, side, inside)
     if corner.has(INFINITY):
-        raise FormulaError(f"the formula has no finite, real value at x = y = {end}")
+        raise _no_value(f"x = y = {end}")
     # A singularity all along the diagonal is removed at its end as it is elsewhere.
     is_diagonal = simplified(at.kernel, at.box, {Y: X}, checked=True) == NAN
     return is_diagonal and is_finite(value(at.kernel, Y, X, at.box))
 
 
-def _sections(at: Setting) -> Iterator[tuple[Expr, Expr, str]]:
-    """Functions of one variable that the kernel holds."""
-    k, variables = at.kernel, at.variables(at.kernel)
+def _sections(at: Setting, k: Expr) -> Iterator[tuple[Expr, Expr, str]]:
+    """Functions of one variable that an expression holds."""
+    variables = at.variables(k)
     if isinstance(at.domain, Line):
         for share in Fraction(3, 8), Fraction(7, 8):
             y = Fraction(f"{float(within(at.box[Y], float(share))):.6g}")

@@ -25,7 +25,7 @@ from psdverify.proof.formulas.tools.signs import (
     simplified,
 )
 from psdverify.terms.checks import ProofError
-from psdverify.terms.formulas.expr import HALF, NAN, ONE, ZERO, E, Expr
+from psdverify.terms.formulas.expr import HALF, NAN, ONE, ZERO, E, Expr, symbol
 from psdverify.terms.formulas.functions import (
     acos,
     branches,
@@ -36,6 +36,9 @@ from psdverify.terms.formulas.functions import (
     replace,
     sin,
 )
+
+#: The variables that depend on each other and on the coordinates.
+TIED = frozenset(map(symbol, ("r", "t", "xx", "yy")))
 
 
 class Piece(NamedTuple):
@@ -123,6 +126,10 @@ def value(e: Expr, variable: Expr, point: Expr, box: Box) -> Expr:
     """The value at a point, which is the limit if the singularity is removable, or else ``NAN``."""
     if (plain := simplified(e, box, {variable: point}, checked=True)) != NAN:
         return plain
+    # A singularity in the other variables may be at this very point, as in r²/(xx + yy − 2t).
+    others = (node for node in e.nodes() if not node.has(variable))
+    if variable in TIED and not all(is_defined(one, box) for one in others if one.symbols):
+        return NAN
     # It may be defined after all, unseen. If its branch has the same limit, that makes no odds.
     branch = _branch_at(e, {variable: point}, box)
     span = box[variable]

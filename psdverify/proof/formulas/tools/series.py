@@ -157,8 +157,8 @@ class Expansion:
     def plus(self, a: Series, b: Series) -> Series:
         if a.is_nil or b.is_nil:
             return b if a.is_nil else a
-        if gap := expand(b.growth - a.growth).terms:
-            if self.eventual_sign(self.of(add(*gap))) == Sign.POSITIVE:
+        if side := self.eventual_sign(self.of(expand(b.growth - a.growth))) & Sign.NONZERO:
+            if side == Sign.POSITIVE:
                 a, b = b, a
             b = Series({}, max(0, min(self.valuation(a), 1000)) + Fraction(4 * self.depth))
         return self.series([*a.terms.items(), *b.terms.items()], min(a.order, b.order), a.growth)
@@ -172,7 +172,8 @@ class Expansion:
         pairs = ((p, q) for p in a.terms for q in b.terms)
         kept = [(p, q) for p, q in pairs if self.least(p) + self.least(q) < order]
         terms = ((p + q, a.terms[p] * b.terms[q]) for p, q in kept)
-        return self.series(terms, order, expand(a.growth + b.growth))
+        growth = expand(a.growth + b.growth)
+        return self.series(terms, order, ZERO if is_zero(growth) else growth)
 
     def _sum(self, coefficients: list[Expr], small: Series) -> Series:
         """Σ cₙ·smallⁿ, for the first coefficients of a convergent power series."""

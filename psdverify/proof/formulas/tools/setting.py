@@ -203,10 +203,11 @@ class Setting:
         if isinstance(self.domain, Sphere):
             return value(e, T, ONE, self.box)
         seconds = {one: swapped(one) for one in self.variables(e) if one.text[0] == "y"}
-        on_diagonal = (
+        # The limit comes first, since r cannot move once the others are on the diagonal.
+        e = value(e, R, ZERO, self.box) if e.has(R) else e
+        return (
             simplified(e, self.box, seconds | {T: XX}, checked=True) if seconds or e.has(T) else e
         )
-        return value(on_diagonal, R, ZERO, self.box) if e.has(R) else on_diagonal
 
     @cached_property
     def profile(self) -> tuple[Expr, Expr, Box]:

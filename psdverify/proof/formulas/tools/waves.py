@@ -12,7 +12,7 @@ from psdverify.proof.formulas.tools.signs import sign
 from psdverify.terms.formulas.expr import ONE, PI, ZERO, Expr, add, expr, mul, primitive, symbol
 from psdverify.terms.formulas.functions import cos, replace, sin
 
-_COS, _SIN, _PHASE, _INVERSE = map(symbol, ("cos_", "sin_", "phase_", "h_"))
+_COS, _SIN, _PHASE, _INVERSE = map(symbol, ("cos_", "sin_", "phase_", "inverse_"))
 _MAX_MULTIPLE = 12
 
 
