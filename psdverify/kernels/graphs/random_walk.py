@@ -36,7 +36,7 @@ from psdverify.terms.base import Term
 
 
 def _read_steps(steps: Any, name: str) -> int:
-    return whole_number(steps, name, least=0) and read_order(steps, name)
+    return 0 if whole_number(steps, name, least=0) == 0 else read_order(steps, name)
 
 
 @dataclass(eq=False)
@@ -147,7 +147,7 @@ class RandomWalk(Kernel):
         raise KernelError(
             f"with decay={self._original.decay} the geometric series {fault} on ",
             record_name(inputs, culprit),
-            f"{', whose edges have weights' * bool(weighted)}: "
+            f"{', whose edges have weights' if weighted else ''}: "
             f"it converges only below {limit:.10g}, so use decay={float(largest)} or less, "
             'or steps, or series="exponential"',
         )

@@ -43,9 +43,8 @@ class CountedWalks(Blocks):
         self.cost, self.negligible = self.products.cost, NEGLIGIBLE
         complete = series.finite and len(roots) == len(factors)
         with np.errstate(over="ignore", invalid="ignore"):
-            self.slow = np.flatnonzero(
-                (self.tails * self.tails.max() > NEGLIGIBLE) & (not complete)
-            )
+            has_tail = self.tails * self.tails.max() > NEGLIGIBLE
+        self.slow = np.empty(0, np.intp) if complete else np.flatnonzero(has_tail)
 
     def overflowed(self) -> Integers:
         """The graphs whose value with themselves is too large for a float."""

@@ -39,9 +39,8 @@ class RunWeights:
         with np.errstate(over="ignore"):
             self.counted = shifts[level], (factors * levels[rows])[level], masks[rows[level]]
         self.weighed = shifts[~level], factors[~level], rows[~level], profiles
-        self.cost = 2 + (2 * len(shifts) - 1) * self.length * (
-            _COUNTED if level.all() else _WEIGHED
-        )
+        each = _COUNTED if level.all() else _WEIGHED
+        self.cost = 2 + (2 * len(shifts) - 1) * self.length * each
 
     def add_runs(self, job: Job, lengths: Any) -> None:
         """Add every shift's terms to the job's output."""

@@ -27,8 +27,8 @@ from psdverify.terms.base import Term
 class ShiftedSubsequence(AlignedLift):
     """The paper's Eq. (6), which weighs shared subsequences by where they start.
 
-    Each pair of equal subsequences of ``k`` letters, which start at i in x and at j in y, adds C[i,
-    j].
+    Each pair of equal subsequences of ``k`` letters, which start at i in x and at j in y, adds
+    C[i, j].
 
     C comes from ``positions`` and ``shifts``. With ``betas`` = β₁..β_k it is Σₙ βₙ times that
     kernel for length n. Strings have one length, unless ``align="left"``.
@@ -43,16 +43,17 @@ class ShiftedSubsequence(AlignedLift):
 
     def pair(self, x: Any, y: Any) -> Any:
         """One value: exact for exact parameters, and a SymPy expression for symbolic ones."""
-        betas, (strings, _) = read_betas(self.betas, self.k), self._aligned(Inputs([x, y], 1))
+        betas = read_betas(self.betas, self.k)
+        strings, _ = self._aligned(Inputs([x, y], 1))
         sums = exact_sums(strings, len(betas), 1, self._weights)
         return sum(beta * s for beta, s in zip(betas, sums, strict=False))
 
     def _term(self, length: int | None, alphabet: Alphabet | None) -> Term:
-        return self._with_options(
-            self._lift(lifts.Subsequences(read_betas(self.betas, self.k))), alphabet
-        )
+        subsequences = lifts.Subsequences(read_betas(self.betas, self.k))
+        return self._with_options(self._lift(subsequences), alphabet)
 
     def _prepare(self, inputs: list[Any]) -> Blocks:
-        betas, (strings, _) = read_betas(self.betas, self.k), self._aligned(inputs)
+        betas = read_betas(self.betas, self.k)
+        strings, _ = self._aligned(inputs)
         weights = self._weights.require_numbers()
         return subsequence_blocks(inputs, strings, as_floats(betas, "betas"), 1.0, weights)

@@ -50,10 +50,9 @@ class Spectrum(StringKernel):
         orders = sum(beta != 0 for beta in betas[: strings.longest])
         cure = "use fewer lengths or strings"
         require_memory(_BYTES_PER_CODE * orders * len(strings.codes), "counting words", cure)
+        strands = 2 if self.reverse_complement else 1
         terms = [
-            Keyed(
-                beta / (1 + self.reverse_complement), bound, cache(partial(compact, words, bound))
-            )
+            Keyed(beta / strands, bound, cache(partial(compact, words, bound)))
             for beta, words, bound in _word_counts(strings, betas)
         ]
         return WordCounts(terms, len(strings), len(strings.codes))

@@ -91,7 +91,7 @@ def exact_runs(pair: Encoded, betas: Sequence[Any], weights: Weights) -> Any:
             same = moved[:size] == fixed[:size]
             starts, stops = np.flatnonzero(same), np.append(np.flatnonzero(~same), size)
             runs = np.minimum(stops[np.searchsorted(stops, starts)] - starts, len(betas))
-            places = starts if weights.length else 0 * starts  # Flat positions are all alike.
+            places = starts if weights.length else np.zeros_like(starts)  # Flat ones are alike.
             counts.update(zip(places.tolist(), runs.tolist(), strict=True))
         positions = weights.positions or (1,)
         terms = counts.items()
