@@ -101,12 +101,14 @@ def are_plain_decimals(texts: Collection[str]) -> bool:
     return not others and not has_long_exponent and max(map(len, texts)) < 100
 
 
-def whole_number(value: Any, name: str, least: int = 1) -> int:
-    """``value`` as an integer of at least ``least``."""
+def whole_number(value: Any, name: str, least: int = 1, limit: float = math.inf) -> int:
+    """``value`` as an integer from ``least`` up to ``limit``."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r:.40}")
     if value < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")
+    if value > limit:
+        raise ValueError(f"{name} is {value}, and the limit is {limit}")
     return operator.index(value)
 
 

@@ -115,9 +115,7 @@ SHIFT_PROFILES: dict[str, Callable[..., Any]] = {
 
 
 def _shifts(count: int) -> range:
-    if whole_number(count, "the number of shifts") > MAX_SHIFTS:
-        raise ValueError(f"the number of shifts is {count}, and the limit is {MAX_SHIFTS}")
-    return range(1, count + 1)
+    return range(1, whole_number(count, "the number of shifts", limit=MAX_SHIFTS) + 1)
 
 
 def _real(value: Any, name: str) -> float:

@@ -11,12 +11,12 @@ from psdverify.proof.closure.definition import Definition
 from psdverify.proof.closure.restriction import Restriction
 from psdverify.proof.comparisons.written_out import WrittenOut
 from psdverify.proof.derivation import Derivation, Step, check
-from psdverify.terms.base import DNA, Claim, Inputs, Term, letter_names
+from psdverify.terms.base import DNA, Claim, Inputs, Term
 from psdverify.terms.checks import ProofError, allowance
 from psdverify.terms.closure import Named
 from psdverify.terms.comparisons import Polynomial
 from psdverify.terms.lifts import Lift
-from psdverify.theory.prover import load_tactics, natural_domain
+from psdverify.theory.prover import stated_domain
 from psdverify.verdict import Verdict
 
 _WORK = 6 * 10**6
@@ -29,8 +29,7 @@ def settle(
     verdict: Verdict, term: Term, length: int | None, alphabet: Sequence[Hashable] | None
 ) -> Verdict:
     """A verdict in place of this undecided one, if the kernel can be expanded; else the same."""
-    inputs = Inputs(length, None if alphabet is None else letter_names(alphabet))
-    domain = natural_domain(load_tactics(term), inputs)
+    domain = stated_domain(term, length, alphabet)
     with suppress(NoVerdict, ProofError):
         if isinstance(domain, Inputs):
             from psdverify.explain.comparisons import reason

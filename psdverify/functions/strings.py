@@ -94,7 +94,7 @@ class Tokens(Letters):
     def __len__(self) -> int:
         return len(self.operands)
 
-    def __bool__(self) -> bool:  # type: ignore[override]
+    def __bool__(self) -> bool:
         return bool(self.operands)
 
     def __iter__(self) -> Iterator[Letters]:

@@ -80,9 +80,7 @@ def read_betas(betas: tuple[Any, ...] | None, order: int, name: str = "k") -> tu
 
 def read_order(order: Any, name: str) -> int:
     """A degree, a word length or an exponent, within the limit."""
-    if whole_number(order, name) > MAX_ORDER:
-        raise ValueError(f"{name} is {order}, and the limit is {MAX_ORDER}")
-    return int(order)
+    return whole_number(order, name, limit=MAX_ORDER)
 
 
 def read_flag(value: Any, name: str) -> bool:

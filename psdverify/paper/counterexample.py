@@ -80,6 +80,4 @@ def counterexample(q: int = 1) -> Counterexample:
 
     The strings have length 6q + 1, and fill one window of half-width ℓ = 3q.
     """
-    if whole_number(q, "q") > MAX_Q:
-        raise ValueError(f"q is {q}, and the limit is {MAX_Q}")
-    return Counterexample(int(q))
+    return Counterexample(whole_number(q, "q", limit=MAX_Q))

@@ -19,8 +19,7 @@ def counterexample(largest_q: int = 8, ax: Any = None) -> Any:
 
     The determinant is divided by the product of the Gram matrix's diagonal.
     """
-    if whole_number(largest_q, "largest_q") > MAX_Q:
-        raise ValueError(f"largest_q is {largest_q}, and the limit is {MAX_Q}")
+    whole_number(largest_q, "largest_q", limit=MAX_Q)
     sizes, grid = np.arange(1, largest_q + 1), np.linspace(0.4, 0.85, 181)
     examples = [paper.counterexample(q) for q in range(1, largest_q + 1)]
     relative = (one.determinant / sp.prod(one.gram.diagonal()) for one in examples)

@@ -73,9 +73,8 @@ def _located(number: Any, polynomial: Any) -> Real:
     roots = real_roots([fmpq_poly(list(map(to_flint, coefficients)))])
     digits = 30
     while len(roots) > 1:
-        value = to_flint(
-            Fraction(sp.Rational(sp.re(number.evalf(digits, strict=True, maxn=10**4))))
-        )
+        estimate = sp.re(number.evalf(digits, strict=True, maxn=10**4))
+        value = to_flint(Fraction(sp.Rational(estimate)))
         error = abs(value) / 10 ** (digits - 5)
         roots = [root for root in roots if root.low - error <= value <= root.high + error]
         for root in roots * 64:

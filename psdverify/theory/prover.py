@@ -67,6 +67,12 @@ def load_tactics(term: Term) -> Term:
     return term
 
 
+def stated_domain(term: Term, length: int | None, alphabet: Sequence[Hashable] | None) -> Domain:
+    """The term's ``natural_domain`` for a length and an alphabet as the user gave them."""
+    inputs = Inputs(length, None if alphabet is None else letter_names(alphabet))
+    return natural_domain(load_tactics(term), inputs)
+
+
 def decide(term: Term, domain: Domain) -> Finding:
     """The finding of the term's tactic, which must be about this term and domain."""
     finding = tactic(load_tactics(term), domain)
@@ -103,8 +109,7 @@ def verify_term(
     term: Term, length: int | None = None, alphabet: Sequence[Hashable] | None = None
 ) -> Verdict:
     """Whether the kernel is PSD on all inputs of this length over this alphabet; None is any."""
-    inputs = Inputs(length, None if alphabet is None else letter_names(alphabet))
-    domain = natural_domain(load_tactics(term), inputs)
+    domain = stated_domain(term, length, alphabet)
     finding = decide(term, domain)
     if not (derivation := finding.derivation):
         covers, margin = term.covers(domain, "undecided"), partial(margin_of, term, domain)

@@ -224,9 +224,7 @@ def region(
     weights = Weights(positions, fixed).require_numbers().require_uniform("a region")
     if both := set(axes) & weights.shifts.keys():
         raise ValueError(f"shift {min(both)} cannot both vary and be fixed")
-    if whole_number(rays, "rays", 8) > MAX_RAYS:
-        raise ValueError(f"rays is {rays}, and the limit is {MAX_RAYS}")
-    return _region(weights, axes, int(rays))
+    return _region(weights, axes, whole_number(rays, "rays", least=8, limit=MAX_RAYS))
 
 
 def _region(weights: Weights, shifts: tuple[int, ...], rays: int, prove: bool = True) -> Region:

@@ -170,9 +170,7 @@ class ByPosition(ExactList):
 
 def read_length(length: Any) -> int:
     """A string length within the limit."""
-    if whole_number(length, "length") > MAX_LENGTH:
-        raise ValueError(f"length is {length}, and the limit is {MAX_LENGTH}")
-    return int(length)
+    return whole_number(length, "length", limit=MAX_LENGTH)
 
 
 def is_list(value: Any) -> bool:

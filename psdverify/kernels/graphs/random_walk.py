@@ -22,6 +22,7 @@ from psdverify.kernels.graphs.walk_limit import MARGIN, PRECISION, least_limit
 from psdverify.kernels.graphs.walk_products import ProductWalks, make_series
 from psdverify.kernels.inputs import Inputs, as_inputs, record_name
 from psdverify.kernels.parameters import (
+    MAX_ORDER,
     Attribute,
     Decay,
     Kind,
@@ -29,14 +30,13 @@ from psdverify.kernels.parameters import (
     as_floats,
     has_floats,
     one_of,
-    read_order,
 )
 from psdverify.numbers import is_symbolic, whole_number
 from psdverify.terms.base import Term
 
 
 def _read_steps(steps: Any, name: str) -> int:
-    return 0 if whole_number(steps, name, least=0) == 0 else read_order(steps, name)
+    return whole_number(steps, name, least=0, limit=MAX_ORDER)
 
 
 @dataclass(eq=False)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from psdverify.linalg.band import Rational
 from psdverify.numbers import exact
+from psdverify.terms.matrices import plain
 
 #: An array of floats, of integers or of Python's integers and fractions; or a SciPy CSR array.
 Stored = Any
@@ -267,8 +268,7 @@ def _over_one_denominator(numbers: list[Rational], shape: tuple[int, ...]) -> Sq
 def _read_entry(value: Any, i: int, j: int) -> Rational:
     if isinstance(value, float | np.floating) and not np.isfinite(value):
         raise _not_finite(i, j, value)
-    number = exact(value, f"matrix[{i}, {j}]")
-    return number.numerator if number.denominator == 1 else number
+    return plain(exact(value, f"matrix[{i}, {j}]"))
 
 
 def _read_sparse(matrix: Any) -> Square:

@@ -29,7 +29,7 @@ class SymbolFactor(Rule):
         whole = _times(_times(self.common, self.common[::-1]), rest[:0:-1] + rest)
         require(whole == cosines[:0:-1] + cosines, "the factors do not multiply to f")
         square = _times(self.factor, self.factor[::-1])[len(self.factor) - 1 :]
-        constant, *others = (a - b for a, b in zip_longest(rest, square, fillvalue=0))
+        constant, *others = (a - b for a, b in zip_longest(rest, square, fillvalue=Fraction(0)))
         require(constant >= 2 * exact_sum(map(abs, others)), "the residual is not dominant")
         return []
 
