@@ -22,7 +22,8 @@ def sympy_of(tree: Tree, symbols: dict[str, Any] | None = None) -> Any:
     if isinstance(tree, str):
         own = getattr(sympy, tree) if tree in CONSTANTS else sympy.Symbol(tree, real=True)
         return (symbols or {}).get(tree, own)
-    kind, args = tree[0], [sympy_of(argument, symbols) for argument in tree[1:]]
+    kind: str = tree[0]
+    args = [sympy_of(argument, symbols) for argument in tree[1:]]
     if kind == "if":
         return sympy.Piecewise((args[1], args[0]), (args[2], True))
     if kind == "by_sign":

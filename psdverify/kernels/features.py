@@ -136,13 +136,6 @@ def renumber(keys: Integers) -> tuple[Integers, Integers]:
     return occurs.nonzero()[0], (occurs.cumsum() - 1)[keys]
 
 
-def pair_count(inputs: list[Any]) -> int:
-    """The number of values that the Gram matrix of these prepared inputs needs."""
-    if (rows := getattr(inputs, "first_column", None)) is None:
-        return len(inputs) * (len(inputs) + 1) // 2
-    return int(rows * (len(inputs) - rows))
-
-
 class _Rows(NamedTuple):
     offsets: NDArray[np.uint64]
     keys: NDArray[np.uint32]

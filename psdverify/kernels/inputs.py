@@ -118,3 +118,10 @@ def _is_one_input(value: Any) -> bool:
     # A NetworkX graph, a Biopython sequence or record, an NLTK tree.
     marks = ("adj", "reverse_complement", "treepositions")
     return getattr(value, "ndim", 1) == 0 or any(hasattr(type(value), mark) for mark in marks)
+
+
+def pair_count(inputs: list[Any]) -> int:
+    """The number of values that the Gram matrix of these prepared inputs needs."""
+    if (rows := getattr(inputs, "first_column", None)) is None:
+        return len(inputs) * (len(inputs) + 1) // 2
+    return int(rows * (len(inputs) - rows))

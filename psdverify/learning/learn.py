@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from psdverify import profiles
-from psdverify.kernels.algebra import Kernel, Mapped, _Composed
+from psdverify.kernels.algebra import Kernel, Mapped, _Composed, require_kernel
 from psdverify.kernels.driver import Floats
 from psdverify.kernels.inputs import Inputs, as_inputs
 from psdverify.kernels.parameters import read_flag
@@ -48,8 +48,7 @@ def learn_weights(
     ``"regression"`` says which. Pass training data only: ``psdverify.sklearn.LearnedWeights``
     sees to that in cross-validation.
     """
-    if whole_number(max_shift, "max_shift", 0) > MAX_SHIFT:
-        raise ValueError(f"max_shift is {max_shift}, and the limit is {MAX_SHIFT}")
+    whole_number(max_shift, "max_shift", least=0, limit=MAX_SHIFT)
     path, inputs = learnable_path(kernel), Inputs(as_inputs(X, "X"))
     kept, labels = label_columns(y, len(inputs), sample_weight, task)
     part: Any = kernel._checked()
@@ -70,9 +69,7 @@ def learn_weights(
 
 def learnable_path(kernel: Kernel) -> list[str]:
     """The names of the parameters that lead to the one part whose weights can be learned."""
-    if not isinstance(kernel, Kernel):
-        raise TypeError(f"kernel must be a psdverify kernel, not {kernel!r:.40}")
-    parts = {"": kernel} | kernel.get_params()
+    parts = {"": require_kernel(kernel)} | kernel.get_params()
     names = [name for name, part in parts.items() if isinstance(part, Learnable)]
     if len(names) != 1:
         raise ValueError(

@@ -12,14 +12,8 @@ import numpy as np
 
 from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import ROUNDING, Blocks, Floats, Integers
-from psdverify.kernels.features import (
-    Entries,
-    Features,
-    band_entries,
-    coupled_product,
-    pair_count,
-    renumber,
-)
+from psdverify.kernels.features import Entries, Features, band_entries, coupled_product, renumber
+from psdverify.kernels.inputs import pair_count
 from psdverify.kernels.pointwise import weighted_sum
 from psdverify.theory.weights import Weights
 

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Self, get_args
 
 from psdverify.alphabets import Alphabet, read_alphabet
 from psdverify.kernels.driver import Blocks
-from psdverify.kernels.features import pair_count
-from psdverify.kernels.inputs import Inputs
+from psdverify.kernels.inputs import Inputs, pair_count
 from psdverify.kernels.parameters import (
     AllowIndefinite,
     Count,

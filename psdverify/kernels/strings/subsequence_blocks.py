@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from psdverify.kernels.driver import Blocks, Floats, Integers
-from psdverify.kernels.features import Features, feature_product, pair_count, shifted_product
+from psdverify.kernels.features import Features, feature_product, shifted_product
+from psdverify.kernels.inputs import pair_count
 from psdverify.kernels.memory import require_memory
 from psdverify.kernels.pointwise import weighted_sum
 from psdverify.kernels.strings.diagonals import float_diagonals
