@@ -111,7 +111,7 @@ def gamma(u: Expr) -> Expr:
 
 
 def bessel(name: str, order: Expr, u: Expr) -> Expr:
-    if abs(order.value or 0) > MAX_EXPONENT:
+    if order.value is not None and abs(order.value) > MAX_EXPONENT:
         raise FormulaError(f"a Bessel function's order is past the limit of {MAX_EXPONENT}")
     if leads_with_minus(order) and (name == "besselk" or order.is_integer):
         return bessel(name, -order, u) * (expr(-1) ** order if name == "besselj" else 1)

@@ -127,8 +127,8 @@ def value(e: Expr, variable: Expr, point: Expr, box: Box) -> Expr:
     if (plain := simplified(e, box, {variable: point}, checked=True)) != NAN:
         return plain
     # A singularity in the other variables may be at this very point, as in r²/(xx + yy − 2t).
-    others = (node for node in e.nodes() if not node.has(variable))
-    if variable in TIED and not all(is_defined(one, box) for one in others if one.symbols):
+    fixed = (node for node in e.nodes() if not node.has(variable))
+    if variable in TIED and not all(is_defined(one, box) for one in fixed if one.symbols):
         return NAN
     # It may be defined after all, unseen. If its branch has the same limit, that makes no odds.
     branch = _branch_at(e, {variable: point}, box)
