@@ -29,6 +29,8 @@ SECONDS = 300.0
 
 #: A refutation on a part of the domain is quicker, and has a smaller witness.
 _PARTS = (24, 300)
+#: Above the tolerance of any matrix of doubles with up to MAX_POINTS rows.
+_DOUBLE_TOLERANCE = 1e-7
 
 
 def by_enumeration(function: Any, domain: Domain, negative_type: bool, **search: Any) -> Verdict:
@@ -54,6 +56,9 @@ def by_enumeration(function: Any, domain: Domain, negative_type: bool, **search:
         raise NoVerdict("its Gram matrix has a defect, but noise in its values could explain that")
     if verdict.status == "undecided":
         raise NoVerdict(f"its Gram matrix is undecided: {verdict.reason}")
+    # For a bare matrix, rounding is guessed from the entries. The search can measure a function's.
+    if box.epsilon <= np.finfo(float).eps and verdict.details["tolerance"] > _DOUBLE_TOLERANCE:
+        raise NoVerdict("its Gram matrix has a defect that double precision does not explain")
     return _about(verdict, function, domain, len(points), negative_type)
 
 
