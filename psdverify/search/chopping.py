@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -16,6 +17,8 @@ from psdverify.runtime import on_this_thread
 
 #: C's FE_TOWARDZERO on x86, on Arm, on Windows, and on most other processors.
 _TOWARD_ZERO = (0xC00, 0xC00000, 0x300, 1)
+#: The whole process has one hook for new threads.
+_HOOK_LOCK = threading.RLock()
 
 
 @cache
@@ -32,12 +35,30 @@ def chopping() -> Iterator[None]:
     """Round toward zero on this thread. Where that cannot be set, nothing changes."""
     library = _c_library()
     before = library.fegetround()
-    try:
-        for mode in _TOWARD_ZERO:
-            if library.fesetround(mode) == 0 and _is_chopping():
-                break
-            library.fesetround(before)
-        with on_this_thread():  # A thread that is born now would keep this rounding.
+    # Our own kernels stay off their pool, so that all their arithmetic is in this mode.
+    with _new_threads_rounding(before), on_this_thread():
+        try:
+            for mode in _TOWARD_ZERO:
+                if library.fesetround(mode) == 0 and _is_chopping():
+                    break
+                library.fesetround(before)
             yield
-    finally:
-        library.fesetround(before)
+        finally:
+            library.fesetround(before)
+
+
+@contextmanager
+def _new_threads_rounding(mode: int) -> Iterator[None]:
+    """Give this mode to new threads. They inherit their parent's, and a pool would keep it."""
+
+    def on_start(*event: object) -> None:
+        _c_library().fesetround(mode)
+        sys.setprofile(profiler)
+
+    with _HOOK_LOCK:
+        profiler = threading.getprofile()
+        try:
+            threading.setprofile(on_start)
+            yield
+        finally:
+            threading.setprofile(profiler)

@@ -1,6 +1,8 @@
 """Valid formulas whose values hide their errors, and invalid ones that look like them."""
 
 import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import cache
 
@@ -97,3 +99,11 @@ def test_the_rounding_is_restored_after_an_error():
         assert one / 10 < 0.1
         raise KeyError
     assert one / 10 == 0.1
+
+
+def test_a_pool_that_grows_meanwhile_keeps_the_usual_rounding():
+    with ThreadPoolExecutor(1) as pool:
+        with chopping():
+            pool.submit(int).result()
+        assert pool.submit(lambda: float("1") / 10).result() == 0.1
+    assert threading.getprofile() is None
