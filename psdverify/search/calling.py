@@ -93,7 +93,9 @@ def _possible(kernel: Any, points: Sequence[Any]) -> list[Convention]:
         lists += [(_column, "np.array(inputs)[:, None]"), (np.array, "np.array(inputs)")]
     elif all(isinstance(point, str) for point in points):
         lists.append((np.array, "np.array(inputs)"))
-    for name, copies in (("blocks", 2), ("gram", 1)):
+    # scikit-learn's Gaussian-process kernels add their white noise to k(X), and not to k(X, X).
+    is_gaussian_process = hasattr(kernel, "requires_vector_input")
+    for name, copies in (("blocks", 1 if is_gaussian_process else 2), ("gram", 1)):
         for convert, spelled in lists:
             source = f"kernel({', '.join([spelled] * copies)})"
             found.append(Convention(name, _on_lists(kernel, convert, copies), source, convert))
@@ -109,7 +111,7 @@ def _pairwise(name: str, kernel: Any, convert: Callable[[Any], Any], spelled: st
 def _on_lists(kernel: Any, convert: Callable[[Any], Any], copies: int) -> Callable[..., Any]:
     def call(*lists: list[Any]) -> Any:
         arguments = list(map(convert, lists))
-        values = kernel(*arguments * (copies // len(lists)))
+        values = kernel(*arguments * (copies if len(lists) == 1 else 1))
         return values.toarray() if hasattr(values, "toarray") else values
 
     return call

@@ -2,8 +2,9 @@
 
 import math
 
+import numpy as np
 import pytest
-from sklearn.gaussian_process.kernels import RBF, ExpSineSquared
+from sklearn.gaussian_process.kernels import RBF, ExpSineSquared, WhiteKernel
 
 import psdverify as pv
 from psdverify import domains, kernels
@@ -86,3 +87,13 @@ def test_bad_params(kernel, params, message):
 def test_settings_that_are_all_proved_pass():
     verdict = assert_psd(lambda x, y, p: len(x & y) ** p, domains.sets(4), params={"p": [1, 2]})
     assert verdict.status == "undecided"
+
+
+def test_white_noise_counts_as_it_does_in_a_gaussian_process():
+    kernel = ExpSineSquared() + WhiteKernel(2)
+    data = np.random.default_rng(0).uniform(-3, 3, (12, 2))
+    assert np.linalg.eigvalsh(kernel(data, data))[0] < 0 < np.linalg.eigvalsh(kernel(data))[0]
+    assert_psd(kernel, data)
+    witness = pv.falsify(kernel, PLANE, seconds=None).witness
+    c = np.array(witness.coefficients, dtype=float)
+    assert c @ kernel(np.array(witness.inputs)) @ c == pytest.approx(witness.value)
