@@ -83,10 +83,9 @@ def _decide(kernel: Any, domain: Any, **options: Any) -> Verdict:
 def _by_formula(
     code: Any, domain: Any, formula: Any, negative_type: bool = False, **options: Any
 ) -> Verdict:
-    """The verdict on the formula. Raises ``AssertionError`` if the code computes something else."""
+    """The verdict on the formula, or ``undecided`` if the code computes something else."""
     from psdverify.formulas.values import evaluator
 
-    __tracebackhide__ = True
     verdict = verify(formula, domain, negative_type=negative_type)
     if verdict.status != "psd":
         return verdict
@@ -95,7 +94,8 @@ def _by_formula(
     try:
         pairs = Agreement(code, evaluator(formula, domain), **options).compared_pairs(domain)
     except Mismatch as mismatch:
-        raise AssertionError(f"The formula is proved, but {mismatch}.") from None
+        reason = f"the formula is proved, but {mismatch}"
+        return Verdict("undecided", name_of(code), reason, details={"finding": "mismatch"})
     tested = f"That {name_of(code)} computes it was tested on {pairs:,} pairs, and is not proved"
     return replace(verdict, covers=f"{verdict.covers}. {tested}")
 

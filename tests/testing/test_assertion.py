@@ -171,5 +171,6 @@ def test_code_that_computes_a_proved_formula_passes(code):
     ],
 )
 def test_code_that_computes_something_else_fails(code):
-    with pytest.raises(AssertionError, match="where the formula gives"):
+    with pytest.raises(AssertionError, match="where the formula gives") as caught:
         assert_psd(code, domains.space(2), formula="exp(-r) * cos(r)")
+    assert caught.value.verdict.details["finding"] == "mismatch"
