@@ -23,7 +23,7 @@ __all__ = ["Interval", "Space", "Sphere"]
 _INFINITIES = {"oo", "inf", "infinity", "∞"}
 #: The dimensions that are searched for a claim about all of them.
 _DIMENSIONS = (1, 2, 3, 16)
-_SCALES = [4.0**power for power in range(-15, 16)]
+_SCALES = [4.0**power for power in range(-26, 27)]
 _SCALED_AXES = 8
 _WINDOW = 16  # How many of the kernel's scales the window reaches from the origin.
 _LATTICES = 1000  # How many windows a lattice may cross.
@@ -120,7 +120,8 @@ def _window(
         x, y = np.full((2, dim), origin)
         x[axis] += side * 0.37 * scale
         y[axis] += side * 1.37 * scale
-        return distance(point(x.tolist()), point(y.tolist()))
+        # An invalid kernel can make it negative, and its size still shows the scale.
+        return abs(distance(point(x.tolist()), point(y.tolist())))
 
     axes: list[int | slice] = list(range(dim)) if dim <= _SCALED_AXES else [slice(None)]
     scales = [_scale([across(axis, scale) for scale in _SCALES]) for axis in axes]

@@ -125,7 +125,9 @@ class Shape(ABC):
             if not all(map(tail.holds, lengths[felt[-1] + 1 :], values[felt[-1] + 1 :])):
                 return Tail()
             tails.append(tail)
-        return max(tails, key=lambda tail: tail.start)
+        last = max(tails, key=lambda tail: tail.start)
+        # With a part that ignores an axis, the value settles at another level along that axis.
+        return last if all(last.holds(last.start, tail.far) for tail in tails) else Tail()
 
 
 class Radial(Shape):

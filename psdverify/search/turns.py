@@ -35,12 +35,14 @@ def in_turn(
     runs: Sequence[Callable[..., Verdict]], what: str, budget: int, seconds: float | None
 ) -> Verdict:
     """The first refutation, or else the gravest finding. Each run takes a budget and seconds."""
-    check_limits(budget, seconds, len(runs))
+    # The last run gets a larger share, for the defects that all have and that need many values.
+    shares = [1] * (len(runs) - 1) + [1 + len(runs) // 4]
+    check_limits(budget, seconds, sum(shares))
     verdicts: list[Verdict] = []
     spent, start, timed_out = 0, time.monotonic(), False
     for done, run in enumerate(runs):
         left = seconds and max(1e-9, seconds - (time.monotonic() - start))
-        verdict = run(budget=(budget - spent) // (len(runs) - done), seconds=left)
+        verdict = run(budget=(budget - spent) * shares[done] // sum(shares[done:]), seconds=left)
         spent += verdict.details.get("evaluations", 0)
         if verdict.status == "not_psd":
             return replace(verdict, details=verdict.details | {"evaluations": spent})

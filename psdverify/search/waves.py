@@ -30,9 +30,9 @@ _LONGEST_SIDE = 2048
 _MOST_POINTS = 10**18
 _TESTED_PAIRS = 300
 _FOR_TESTS = 2500  # The values that those pairs take, with the search for stairs.
-_COMPACT = 12  # A kernel that reaches no further, in scales, is always tabled to its end.
+_COMPACT = 12  # A kernel that reaches no further, in scales, is tabled to its end if possible.
 #: From coarse to fine, in scales. None divides a scale, at which a kernel may jump.
-_SPACINGS = [1.87 * 0.7**power for power in range(24)]
+_SPACINGS = [1.87 * 0.7**power for power in range(26)]
 
 
 @dataclass(frozen=True)
@@ -99,14 +99,16 @@ def _lattices(shape: Shape, allowed: int) -> Iterator[_Lattice]:
     """Ever finer lattices. There is always enough of the budget left to make a table twice."""
     budget, tail = shape.gauge.box.budget, shape.tail()
     floor, longest = budget.left - allowed, min(_LONGEST_SIDE, _MOST_POINTS ** (1 / shape.rank))
-    for spacing in _SPACINGS:
+    for done, spacing in enumerate(_SPACINGS):
         side = int(min(longest, shape.span / spacing + 1))
         steps = math.ceil(min(tail.start / spacing, shape.steps_across(side)))
-        if tail.start > _COMPACT and shape.cost(steps) > allowed / 6:
-            while side > 2 and shape.cost(steps := shape.steps_across(side)) > allowed / 20:
+        spare = min(budget.left - floor, budget.left - _FOR_TESTS)
+        most = min(spare, (budget.left - _FOR_TESTS) / 2)
+        if shape.cost(steps) > min(most, allowed if tail.start <= _COMPACT else allowed / 6):
+            # Small lattices share the rest. They show a short-range part beside a long one.
+            share = spare / (len(_SPACINGS) - done + 1)
+            while side > 2 and shape.cost(steps := shape.steps_across(side)) > share:
                 side = side * 9 // 10
-        if shape.cost(steps) > min(budget.left - floor, (budget.left - _FOR_TESTS) / 2):
-            return
         if side >= 4:
             yield _Lattice(shape, spacing, side, steps, tail)
 
@@ -196,6 +198,11 @@ class _Lattice:
     def _error(self, side: int, rng: Random) -> float:
         """How far the table is from itself in another place, and from pairs of the lattice."""
         shape, gauge = self._shape, self._shape.gauge
+        # A ridge that is too thin for random pairs to hit still crosses the edge of the table.
+        edge = np.indices(self._table.shape).max(axis=0) == len(self._table) - 1
+        is_cut = self._steps < shape.steps_across(side)
+        if is_cut and np.abs(self._excess[edge]).max() > self._tail.gap:
+            return math.inf
         spare = np.minimum(gauge.frame.room - gauge.room, 3 * np.abs(shape.basis).sum(axis=0))
         shift = spare * [rng.uniform(0.5, 1) for _ in spare]
         worst = np.nanmax(np.abs(shape.table(self._spacing, self._steps, shift) - self._tables))

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 import psdverify as pv
 from psdverify import domains
@@ -117,7 +118,7 @@ def boxed(x, y):
     return radial(ball_overlap(2))(x, y) * (x[0] // 40 == y[0] // 40)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [1, 2, 3])  # With these, the first look takes it for radial.
 @pytest.mark.parametrize("kernel", [patched, boxed])
 def test_a_kernel_that_is_only_nearly_radial_is_not_accused(kernel, seed):
     verdict = pv.falsify(kernel, domains.space(2), seed=seed, budget=100_000, seconds=None)
@@ -125,10 +126,45 @@ def test_a_kernel_that_is_only_nearly_radial_is_not_accused(kernel, seed):
     assert verdict.status == "undecided"
 
 
+@pytest.mark.parametrize("across", [(1, 0), (0, 1), (1, 1), (1, -2)])
+@pytest.mark.parametrize("width", [1e-9, 0.01, 1])
+def test_a_part_that_ignores_one_direction_is_not_accused(across, width):
+    def zonal(X, Y):
+        ridge = np.exp(-((((X[:, None] - Y) @ across) / width) ** 2))
+        return np.exp(-(cdist(X, Y) ** 2)) + 0.1 * ridge
+
+    assert pv.falsify(zonal, domains.space(2), seconds=None).status == "undecided"
+
+
 def test_every_dimension_names_one_that_fails():
     verdict = pv.falsify(radial(tapered(1, 1), 1e5), domains.space(None), seconds=None)
     assert "on space(2)" in verdict.covers
     assert len(verdict.witness.inputs[0]) == 2
+
+
+@pytest.mark.parametrize("length", [1e-14, 1e-10, 1e9, 1e14])
+def test_the_unit_of_length_does_not_matter(length):
+    options = {"budget": 30_000, "seconds": None}
+    assert pv.falsify(radial(spherical, length), domains.space(3), **options).status == "undecided"
+    assert pv.falsify(radial(spherical, length), domains.space(4), **options).status == "not_psd"
+
+
+@pytest.mark.parametrize("reach", [30, 300])
+def test_a_long_range_part_does_not_hide_a_short_one(reach):
+    def nested(X, Y):
+        r = cdist(X, Y)
+        return np.exp(-((r / reach) ** 2)) + 0.01 * np.maximum(0, 1 - r) ** 2 * (1 + r / 2)
+
+    assert pv.falsify(nested, domains.space(3), seconds=None).status == "undecided"
+    assert pv.falsify(nested, domains.space(4), seconds=None).status == "not_psd"
+
+
+def test_many_settings_in_every_dimension_leave_room_for_waves():
+    def model(length, sill, mean):
+        return lambda x, y: sill * radial(spherical, length)(x, y) + mean
+
+    params = {"length": (1e-3, 1e3), "sill": (0.1, 10), "mean": (0, 1)}
+    assert pv.falsify(model, domains.space(None), params=params, seconds=None).status == "not_psd"
 
 
 def test_a_variogram_has_a_scale_too():
