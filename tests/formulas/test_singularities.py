@@ -3,16 +3,19 @@
 import math
 
 import pytest
+from flint import arb
 
 import psdverify as pv
 from psdverify import domains
 from psdverify.formulas.values import evaluator
+from psdverify.proof.formulas.anchor import Anchor
+from psdverify.proof.formulas.tools.balls import ball
 from psdverify.proof.formulas.tools.boxes import Box
 from psdverify.proof.formulas.tools.memory import memory
 from psdverify.proof.formulas.tools.setting import R, setting
 from psdverify.proof.formulas.tools.signs import limit
-from psdverify.terms.checks import allowance
-from psdverify.terms.formulas import Formula, Space
+from psdverify.terms.checks import ProofError, allowance
+from psdverify.terms.formulas import Formula, Line, Range, Space
 from psdverify.terms.formulas.expr import HALF, NAN, ONE
 from psdverify.terms.formulas.functions import read
 
@@ -73,3 +76,22 @@ def test_a_branch_needs_a_value_only_where_it_is_taken():
 
 def test_a_limit_that_only_the_search_passes_is_not_blamed_on_the_formula():
     assert pv.verify("0**r", domains.space(2)).status != "not_psd"
+
+
+@pytest.mark.parametrize(
+    "formula", ["sign((-1)**(1 if r > 1 else 0))", "exp(-r)*sign(cos(pi*sign(r))**sign(r))"]
+)
+def test_an_exponent_may_be_odd_without_being_a_number(formula):
+    assert pv.verify(formula, domains.space(1)).status == "not_psd"
+
+
+def test_the_ball_of_such_a_power_holds_its_negative_values():
+    with allowance():
+        assert ball(read("x**y"), {"x": arb(-1, 1.5), "y": arb(3)}).contains(-8)
+
+
+def test_an_anchor_at_an_end_is_approached_from_inside():
+    step = "(pi/2 + atan(1/(1 - {0})) + atan(1 - {0}))"  # It is pi below 1, and 0 above.
+    term = Formula(f"-{step.format('x')}*{step.format('y')}")
+    with allowance(), pytest.raises(ProofError, match="constant"):
+        Anchor("sin(1)**2 + cos(1)**2").check(term, Line(Range("0", "1", True, False)), "psd")

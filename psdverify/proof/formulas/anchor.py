@@ -49,6 +49,9 @@ class Anchor(Rule):
             return at.domain.has_zero and is_nil(simplified(k, box, origin, checked=True))
         point, (low, high, _, _) = at.number(self.point), box[X]
         gaps = [point - low if low else ONE, high - point if high else ONE]
-        side = -1 if point == high else 1
+        below, above = (at.has_sign(gap, Sign.POSITIVE) for gap in gaps)
+        if not (below or above):
+            return False
+        side = 1 if above else -1  # The limit is taken from inside the interval.
         limits = (limit(one, X, point, side, box) for one in (k, at.diagonal(k)))
         return all(map(at.has_sign, gaps)) and all(is_nil(simplified(one, box)) for one in limits)

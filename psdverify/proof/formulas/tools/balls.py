@@ -126,7 +126,9 @@ def _power(base: Any, exponent: Any, exact: Expr) -> Any:
     if base > 0:
         return _hull([low**exponent, high**exponent])
     if high >= 0 and exponent > 0:
-        return _hull([arb(0), high**exponent if high > 0 else arb(0)])
+        may_be_whole = low < 0 and exact.value is None and exponent.contains_integer()
+        below = (-low) ** exponent * arb(0, 1) if may_be_whole else arb(0)
+        return _hull([below, high**exponent if high > 0 else arb(0)])
     return arb.nan()
 
 

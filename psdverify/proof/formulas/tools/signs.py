@@ -101,6 +101,8 @@ def _by_form(e: Expr, box: Box, of: Callable[[Expr], Sign]) -> Sign:
     if e.op == "**":
         base = of(e.args[0])
         nil = base & Sign.NIL if not u.coefficient < 0 or u.value is None else Sign(0)
+        if u.value is None and Sign.NEGATIVE in base:  # The exponent may be odd, unseen.
+            return Sign.NONZERO | nil
         is_odd = u.is_integer and u.coefficient % 2
         return (base & Sign.NONZERO if is_odd else Sign.POSITIVE) | nil
     if e.op in ("sin", "cos"):
