@@ -3,13 +3,13 @@ VENV ?= .venv
 CONSTRAINTS ?= constraints.txt
 BIN := $(VENV)/bin
 
-.PHONY: reproduce test test-libraries test-lowest lint docs bench figures notebooks
+.PHONY: reproduce test test-libraries test-lowest main-job lint docs bench figures notebooks
 
 reproduce: $(VENV)/.with-core
 	$(BIN)/psdverify reproduce
 
 test: $(VENV)/.with-test
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadfile $(TESTS)
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadfile
 
 # The tests of other libraries' kernels. They bring in PyTorch, so `make test` does not install them.
 test-libraries: $(VENV)/.with-test $(VENV)/.with-libraries
@@ -18,9 +18,13 @@ test-libraries: $(VENV)/.with-test $(VENV)/.with-libraries
 
 # The main job at the oldest versions that pyproject.toml allows, in an environment of its own:
 # the paper's claims, and the tests that lean most on other libraries.
-MAIN_JOB := tests/paper tests/proof tests/cli tests/sklearn tests/test_runtime.py tests/formulas/test_cases.py
+MAIN_JOB := tests/paper tests/proof/test_explanations.py tests/cli tests/sklearn tests/test_runtime.py tests/formulas/test_cases.py
 test-lowest:
-	$(MAKE) test reproduce VENV=.venv-lowest CONSTRAINTS=constraints-lowest.txt TESTS="$(MAIN_JOB)"
+	$(MAKE) main-job VENV=.venv-lowest CONSTRAINTS=constraints-lowest.txt
+
+main-job: reproduce
+	$(BIN)/python -m pip install --quiet -c $(CONSTRAINTS) nltk pandas pytest pytest-xdist
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadfile $(MAIN_JOB)
 
 lint: $(VENV)/.with-test
 	$(BIN)/ruff check .

@@ -24,6 +24,8 @@ COMMANDS = [
     "region --length 200 -o region.png",
     f"{_GRAM} weighted-degree -k 8 --shift raetsch:3 x.txt",
     "check K.npy",
+    "check --formula exp(-r)*cos(r) --space 2",
+    f"{_GRAM} gapped-kmer -k 11 --kept 7 --reverse-complement x.txt",
     f"{_GRAM} locality-improved --window 3,2,1 --d1 3 --d2 1 x.txt",
     f"{_GRAM} spectrum -k 5 x.txt",
     f"{_GRAM} subsequence -k 4 --decay 0.5 x.txt",

@@ -71,7 +71,7 @@ def test_a_class_with_a_term_is_proved_and_guarded(tmp_path):
     assert Neighbours("1/4").pair("AC", "CA") == Fraction(1, 2)
     assert type(Neighbours(0.25).pair("AC", "CA")) is float
     pv.verify(Neighbours("1/4")).save(tmp_path / "proof.json")
-    assert "Neighbours(weight='1/4')" in pv.replay(tmp_path / "proof.json").explain()
+    assert "Neighbours with weight='1/4'" in pv.replay(tmp_path / "proof.json").explain()
     for call in (Neighbours(5), lambda X: Neighbours(5).pair(*X[:2])):
         with pytest.raises(pv.NotPSDError):
             call(X)

@@ -135,3 +135,9 @@ def test_decimals_that_were_read_into_an_array():
 def test_exact_halves_are_not_taken_for_single_precision():
     x = np.arange(1000, 1060)
     assert verify(np.outer(x, x) - np.eye(60) / 2).status == "not_psd"
+
+
+def test_eigenvalues_that_merely_look_like_noise_give_no_psd():
+    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(30, 30)))[0]
+    matrix = basis * np.r_[30, np.linspace(-1e-6, 1e-6, 29)] @ basis.T + 1
+    assert pv.verify(matrix / 2 + matrix.T / 2).status == "undecided"

@@ -52,6 +52,8 @@ class Rounding:
     single: bool
     #: From printing to fixed places, or from the cancellation of larger numbers.
     absolute: float = 0.0
+    #: Whether only its eigenvalues hint at float32. That can stop a refutation, but gives no "psd".
+    blurred: bool = False
 
     @classmethod
     def of(cls, square: Square, diagonal: Stored) -> Rounding:
@@ -62,9 +64,7 @@ class Rounding:
         relative, absolute, digits = printing or Printing(0.0, 0.0, _FLOAT_DIGITS[-1])
         if precision == DOUBLE and digits <= _SINGLE_DIGITS:
             relative += 8 * SINGLE.unit  # Too few digits to show whether it was float32.
-        elif precision == DOUBLE and (
-            _is_widened(sample, relative, absolute) or _is_blurred(square.values)
-        ):
+        elif precision == DOUBLE and _is_widened(sample, relative, absolute):
             precision = SINGLE
         # Fixed places are a relative error too, unless some rows are too small to be told apart.
         if (beside_least := absolute / main[main > 0].min(initial=np.inf)) <= 5.1e-5:
@@ -74,7 +74,9 @@ class Rounding:
         asymmetry = _usual_asymmetry(square.values, math.sqrt(unit) * largest)
         floor = unit * largest if _may_have_cancelled(square.values, main, unit * largest) else 0
         cancelled = 16 * max(floor, _last_bit(sample, single), asymmetry)
-        return cls(precision.unit + relative, single, max(absolute, cancelled, precision.tiny))
+        blurred = not single and _is_blurred(square.values)
+        absolute = max(absolute, cancelled, precision.tiny)
+        return cls(precision.unit + relative, single, absolute, blurred)
 
     def tolerance(self, count: int, width: int) -> Fraction:
         """The τ of a "psd", for ``count`` entries in a row, and ``width`` in one of the factor."""
@@ -82,8 +84,9 @@ class Rounding:
 
     def doubt(self, count: int) -> Allowance:
         """What a defect in ``count`` rows must survive on the diagonal to be a refutation."""
-        lost = _LOST_IN_SINGLE if self.single else _LOST_IN_DOUBLE
-        relative = min(count * self.stored + math.sqrt(count) * lost, 0.5)
+        lost = _LOST_IN_SINGLE if self.single or self.blurred else _LOST_IN_DOUBLE
+        stored = self.stored + SINGLE.unit * self.blurred
+        relative = min(count * stored + math.sqrt(count) * lost, 0.5)
         return Allowance(Fraction(relative), count * Fraction(self.absolute))
 
 
