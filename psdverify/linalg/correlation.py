@@ -32,10 +32,8 @@ class _Point:
     """The dual function at the best point of the line y + t·1."""
 
     def __init__(self, matrix: Floats, diagonal: Floats, y: Floats) -> None:
-        from scipy.linalg import eigh
-
-        moved = matrix + np.diag(y)
-        values, self.vectors = eigh(moved.T, driver="evd", overwrite_a=True, check_finite=False)
+        # NumPy's, as the products are: SciPy has its own BLAS threads, and the two would contend.
+        values, self.vectors = np.linalg.eigh(matrix + np.diag(y))
         # The t at which the positive eigenvalues add up to the trace that is asked for.
         t = ((diagonal.sum() - np.cumsum(values[::-1])) / np.arange(1, len(y) + 1)).min()
         self.y, self.values = y + t, values + t

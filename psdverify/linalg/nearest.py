@@ -87,9 +87,7 @@ def _nearest(floats: Floats, keep_diagonal: bool, least: float) -> Floats:
 
 
 def _positive_part(matrix: Floats) -> Floats:
-    from scipy.linalg import eigh
-
-    eigenvalues, vectors = eigh(matrix, driver="evd", check_finite=False)
+    eigenvalues, vectors = np.linalg.eigh(matrix)
     kept = eigenvalues > 0
     return _gram(vectors[:, kept] * np.sqrt(eigenvalues[kept]))
 

@@ -140,4 +140,4 @@ def test_exact_halves_are_not_taken_for_single_precision():
 def test_eigenvalues_that_merely_look_like_noise_give_no_psd():
     basis = np.linalg.qr(np.random.default_rng(0).normal(size=(30, 30)))[0]
     matrix = basis * np.r_[30, np.linspace(-1e-6, 1e-6, 29)] @ basis.T + 1
-    assert pv.verify(matrix / 2 + matrix.T / 2).status == "undecided"
+    assert checked(matrix / 2 + matrix.T / 2).status == "undecided"
