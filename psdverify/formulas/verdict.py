@@ -13,8 +13,9 @@ from psdverify.formulas.search import STEP_WORK, decide
 from psdverify.proof.derivation import Derivation
 from psdverify.proof.formulas.subset import Subset
 from psdverify.proof.formulas.tools.memory import memory
+from psdverify.proof.formulas.tools.setting import Inputs
 from psdverify.terms.checks import ProofError, portion
-from psdverify.terms.formulas import Line
+from psdverify.terms.formulas import Formula, Line
 from psdverify.verdict import Verdict
 from psdverify.witnesses.base import Witness, witness_of
 
@@ -28,14 +29,19 @@ def verify_formula(formula: Any, domain: Any, negative_type: bool = False) -> Ve
     seen to have no real value somewhere on the domain.
     """
     term, inputs = read_formula(formula, domain, negative_type)
-    derivation = None
-    with suppress(ProofError, RecursionError):  # The work ran out.
-        with memory(), portion(STEP_WORK):
-            inputs = real_domain(term, inputs)
-        derivation = decide(term, inputs)
+    derivation, inputs = derive(term, inputs)
     if derivation is None:
         return Verdict("undecided", term.covers(inputs, "undecided"), UNDECIDED)
     return verdict_of(derivation, as_vectors=isinstance(inputs, Line) and hasattr(domain, "dim"))
+
+
+def derive(term: Formula, inputs: Inputs) -> tuple[Derivation | None, Inputs]:
+    """The derivation, if one is found, and the inputs on which the formula has its values."""
+    with suppress(ProofError, RecursionError):  # The work ran out.
+        with memory(), portion(STEP_WORK):
+            inputs = real_domain(term, inputs)
+        return decide(term, inputs), inputs
+    return None, inputs
 
 
 def verdict_of(derivation: Derivation, as_vectors: bool = False) -> Verdict:

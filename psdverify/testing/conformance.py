@@ -35,6 +35,8 @@ class _Subject:
 
     def boxed(self, kernel: Any) -> BlackBox:
         unlimited = Budget(sys.maxsize, math.inf, lambda spent: None)
+        # The search counts the white noise of scikit-learn's k(X). Blocks must agree with k(X, X).
+        kernel = kernel.__call__ if hasattr(kernel, "requires_vector_input") else kernel
         return BlackBox(kernel, self.inputs, self._data.describe, unlimited)
 
     def take(self, rows: Iterable[int]) -> list[Any]:

@@ -12,7 +12,7 @@ import numpy as np
 from psdverify.alphabets import Alphabet
 from psdverify.formulas.reading import read_formula, real_domain, text_of
 from psdverify.formulas.search import STEP_WORK
-from psdverify.formulas.verdict import verify_formula
+from psdverify.formulas.verdict import UNDECIDED, derive, verdict_of
 from psdverify.kernels.algebra import Kernel
 from psdverify.kernels.driver import Blocks, Floats
 from psdverify.kernels.errors import KernelError
@@ -127,9 +127,9 @@ def _are_inside(points: Floats, domain: Inputs) -> Any:
 
 @tactic.register
 def _by_formula(term: OnPoints, domain: base.Inputs) -> Finding:
-    verdict = verify_formula(term.formula.text, term.points)
-    if verdict.build_derivation is None:
-        return Finding(verdict.reason)
-    derivation = verdict.build_derivation()
+    derivation, _ = derive(term.formula, term.points)
+    if derivation is None:
+        return Finding(UNDECIDED)
+    verdict = verdict_of(derivation)
     known = Finding(f"{verdict.covers}: {verdict.reason}", derivation, details=verdict.details)
     return attempt(Accepted(), term, domain, derivation.claim.status, [known])
